@@ -1,0 +1,148 @@
+"""Clips of frames and masks from any folder layout that ``mmvcod.io`` reads."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.dataset import BaseDataset
+from mmengine.logging import print_log
+from mmseg.registry import DATASETS
+
+from mmvcod.datasets.clips import Clip, cut_clips
+from mmvcod.datasets.replay import transform_clip
+from mmvcod.errors import InputError, some
+from mmvcod.io.layouts import find_sequences
+from mmvcod.io.sequences import Frame, Sequence
+from mmvcod.io.splits import select_split, units_of
+
+_FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after")
+
+
+@DATASETS.register_module()
+class ClipDataset(BaseDataset):
+    """Clips from frame folders. An image is a clip of one frame.
+
+    The pipeline is an ordinary mmseg pipeline for one frame. It runs on every
+    frame of a clip with the same random choices. An item holds ``inputs``,
+    ``(T, C, H, W)``, and one data sample a frame, whose metainfo has:
+
+    - ``sequence`` and ``frame``: the names that outputs are saved under.
+    - ``scored``: the frame is labelled and this is the one clip that owns it.
+    - ``labelled_after``: how many labelled frames follow in its sequence.
+
+    Args:
+        data_root: The dataset's folder, as downloaded.
+        split: ``train``, ``val``, ``test``, ``trainval``, ``all``, or a file
+            that lists sequences.
+        splits: A folder of ``{train,val,test}.txt``, or a table with a split
+            column, in place of the dataset's own split.
+        clip_len: Frames in a clip. A shorter sequence repeats its last frame.
+        stride: The step from one frame of a clip to the next.
+        overlap: Frames that neighbouring clips share.
+        unlabelled_context: Clips run through frames that have no mask, which
+            the loss ignores. Otherwise they hold labelled frames only.
+        frozen: Every clip is one frame repeated: a control with no motion.
+    """
+
+    METAINFO = dict(  # noqa: RUF012
+        classes=("background", "animal"), palette=[[0, 0, 0], [255, 60, 160]]
+    )
+
+    def __init__(
+        self,
+        data_root: str | Path,
+        split: str = "all",
+        splits: str | None = None,
+        clip_len: int = 5,
+        stride: int = 1,
+        overlap: int = 0,
+        unlabelled_context: bool = True,
+        frozen: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        if stride < 1:
+            raise InputError(f"The clip stride must be at least 1, not {stride}")
+        self.split = split
+        self.splits = Path(splits).expanduser() if splits else None
+        self.clip_len = clip_len
+        self.stride = stride
+        self.overlap = overlap
+        self.unlabelled_context = unlabelled_context
+        self.frozen = frozen
+        self.unit_names: list[str] = []
+        super().__init__(data_root=str(Path(data_root).expanduser()), **kwargs)
+
+    def load_data_list(self) -> list[dict]:
+        root = Path(self.data_root)
+        sequences = [
+            replace(sequence, stills=True)
+            if sequence.flat and self.clip_len == 1
+            else sequence
+            for sequence in find_sequences(root)
+        ]
+        selection = select_split(sequences, root, self.split, self.splits)
+        orphans = [
+            sequence.mask_path(frame)
+            for sequence in selection.sequences
+            for frame in sequence.frames
+            if frame.image is None
+        ]
+        if orphans:
+            raise InputError(f"Masks with no frame: {some(orphans)}")
+        labelled = [sequence for sequence in selection.sequences if sequence.labelled]
+        if not labelled:
+            raise InputError(f"{root}: no frame of the {self.split} split has a mask")
+
+        self.unit_names = [unit.name or root.name for unit in units_of(labelled)]
+        clips = [clip for sequence in labelled for clip in self._describe(sequence)]
+        print_log(
+            f"{root}, split {selection.description}: {len(clips)} clips from "
+            f"{sum(len(sequence.labelled) for sequence in labelled)} labelled frames "
+            f"in {len(labelled)} of {len(sequences)} folders",
+            logger="current",
+        )
+        return clips
+
+    def _cut(self, sequence: Sequence) -> Iterator[Clip[Frame]]:
+        if self.frozen or sequence.stills:
+            for frame in sequence.labelled:
+                yield from cut_clips([frame], self.clip_len)
+            return
+        frames = sequence.frames if self.unlabelled_context else sequence.labelled
+        for phase in range(self.stride):
+            yield from cut_clips(
+                frames[phase :: self.stride], self.clip_len, self.overlap
+            )
+
+    def _describe(self, sequence: Sequence) -> Iterator[dict]:
+        following = {frame: n for n, frame in enumerate(reversed(sequence.labelled))}
+        for clip in self._cut(sequence):
+            frames = [
+                dict(
+                    img_path=str(sequence.image_path(frame)),
+                    seg_map_path=str(sequence.mask_path(frame)) if frame.mask else None,
+                    sequence=sequence.name,
+                    frame=frame.name,
+                    scored=bool(frame.mask) and position in clip.owned,
+                    labelled_after=following.get(frame, 0),
+                )
+                for position, frame in enumerate(clip.items)
+            ]
+            if any(frame["scored"] for frame in frames):
+                yield dict(frames=frames)
+
+    def prepare_data(self, idx: int) -> dict | None:
+        frames = self.get_data_info(idx)["frames"]
+        facts = [{key: frame[key] for key in _FRAME_FACTS} for frame in frames]
+        packed = transform_clip(self.pipeline.transforms, frames)
+        if packed is None:
+            return None
+        samples = [frame["data_samples"] for frame in packed]
+        for sample, fact in zip(samples, facts, strict=True):
+            sample.set_metainfo(fact)
+            if "gt_sem_seg" in sample:  # an eighth of the bytes leave the worker
+                sample.gt_sem_seg.data = sample.gt_sem_seg.data.to(torch.uint8)
+        inputs = torch.stack([frame["inputs"] for frame in packed])
+        return dict(inputs=inputs, data_samples=samples)

@@ -1,0 +1,6 @@
+"""Scores, protocols and reports. Only ``evaluation.metric`` imports torch."""
+
+from mmvcod.evaluation.scorer import score_frame
+from mmvcod.evaluation.scores import SCORE_KEYS, Scores
+
+__all__ = ["SCORE_KEYS", "Scores", "score_frame"]

@@ -1,0 +1,1 @@
+"""Frames, masks, video and folder layouts. Nothing here imports torch."""

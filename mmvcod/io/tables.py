@@ -1,0 +1,55 @@
+"""Reading the small lists and tables that users type or save from a spreadsheet."""
+
+import csv
+import re
+from pathlib import Path
+
+from mmvcod.errors import InputError
+
+_SEPARATORS = ",;\t|"
+
+
+def read_rows(path: Path) -> list[tuple[int, list[str]]]:
+    """Read a table as (line number, trimmed cells), without blank and ``#`` rows."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+
+    # The separator that most lines hold; a title or a name may hold another.
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from error
+    return [
+        (line, cells)
+        for line, cells in rows
+        if any(cells) and not cells[0].lower().startswith(("#", "sep="))
+    ]
+
+
+def name_key(name: str) -> str:
+    """A name without what typing and spreadsheets change: case, spacing, padding."""
+    words = re.sub(r"[\s_]+", " ", name.casefold()).strip()
+    return words.lstrip("0") or "0" if words.isdecimal() else words
+
+
+class NameIndex:
+    """Looks up the dataset's own spelling of a name that a user wrote."""
+
+    def __init__(self, names: list[str]) -> None:
+        self._exact = set(names)
+        self._loose: dict[str, list[str]] = {}
+        for name in dict.fromkeys(names):
+            self._loose.setdefault(name_key(name), []).append(name)
+
+    def find(self, written: str) -> str | None:
+        if written in self._exact:
+            return written
+        # The apostrophe is how a spreadsheet keeps "=x" or "007" as text.
+        matches = self._loose.get(name_key(written.removeprefix("'")), [])
+        return matches[0] if len(matches) == 1 else None
