@@ -1,0 +1,21 @@
+"""Model components. Importing registers them, the dataset and the metric."""
+
+import mmvcod.datasets  # first, for its message when mmseg is missing
+import mmvcod.evaluation.metric  # noqa: F401
+from mmvcod.models.backbones.multi_scale import MultiScaleBackbone
+from mmvcod.models.backbones.timm_encoder import TimmEncoder
+from mmvcod.models.data_preprocessor import ClipDataPreProcessor
+from mmvcod.models.decode_heads.zoomnext_head import ZoomNeXtHead
+from mmvcod.models.losses.uncertainty import UncertaintyLoss
+from mmvcod.models.necks.mfs import MFSNeck
+from mmvcod.models.necks.taa import TAANeck
+
+__all__ = [
+    "ClipDataPreProcessor",
+    "MFSNeck",
+    "MultiScaleBackbone",
+    "TAANeck",
+    "TimmEncoder",
+    "UncertaintyLoss",
+    "ZoomNeXtHead",
+]

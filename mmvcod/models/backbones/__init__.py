@@ -1,0 +1,1 @@
+"""Backbones: frames in, a feature pyramid out."""

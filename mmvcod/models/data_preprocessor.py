@@ -1,0 +1,31 @@
+"""Folding a batch of clips into mmseg's batch of frames."""
+
+from typing import Any
+
+from mmseg.models import SegDataPreProcessor
+from mmseg.registry import MODELS
+
+
+@MODELS.register_module()
+class ClipDataPreProcessor(SegDataPreProcessor):
+    """Lay clips out as ``(B*T, C, H, W)``, clip by clip, with one sample a frame.
+
+    Takes ``SegDataPreProcessor``'s arguments, and batches of single images too.
+    """
+
+    def __init__(self, **kwargs: Any) -> None:
+        if kwargs.get("size") is None:
+            kwargs.setdefault("size_divisor", 1)  # mmseg insists on one of the two
+        super().__init__(**kwargs)
+
+    def forward(self, data: dict, training: bool = False) -> dict[str, Any]:
+        data = self.cast_data(data)
+        inputs, samples = data["inputs"], data.get("data_samples")
+        if inputs[0].ndim == 4:
+            inputs = [frame for clip in inputs for frame in clip]
+            if samples is not None:  # collation made them [T][B]
+                samples = [one for clip in zip(*samples, strict=True) for one in clip]
+        for sample in samples or ():
+            if training and "gt_sem_seg" in sample:
+                sample.gt_sem_seg.data = sample.gt_sem_seg.data.long()
+        return super().forward(dict(inputs=inputs, data_samples=samples), training)

@@ -1,0 +1,1 @@
+"""Decode heads: a feature pyramid in, logits out."""

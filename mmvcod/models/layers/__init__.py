@@ -1,0 +1,1 @@
+"""Plain building blocks, not in any registry."""

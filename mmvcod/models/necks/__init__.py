@@ -1,0 +1,1 @@
+"""Necks: a feature pyramid in, one of the same shapes out."""
