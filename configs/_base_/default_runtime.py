@@ -1,0 +1,28 @@
+custom_imports = dict(imports=["mmvcod.engine"])
+default_scope = "mmseg"
+runner_type = "ClipRunner"
+
+env_cfg = dict(
+    cudnn_benchmark=True,
+    mp_cfg=dict(opencv_num_threads=0),
+    dist_cfg=dict(backend="nccl"),
+)
+default_hooks = dict(
+    logger=dict(type="LoggerHook", interval=50),
+    checkpoint=dict(
+        type="CheckpointHook",
+        interval=1,
+        max_keep_ckpts=2,
+        save_best="cod/sm",  # on the validation split
+        rule="greater",
+    ),
+)
+visualizer = dict(
+    type="SegLocalVisualizer",
+    name="visualizer",
+    vis_backends=[dict(type="LocalVisBackend")],
+)
+log_processor = dict(by_epoch=True)
+randomness = dict(seed=0)
+load_from = None
+resume = False

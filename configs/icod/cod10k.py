@@ -1,0 +1,9 @@
+# Stage one of the paper's model: single images, so MFS without TAA.
+_base_ = [
+    "../_base_/models/zoomnext.py",
+    "../_base_/datasets/cod10k.py",
+    "../_base_/schedules/stage_one.py",
+    "../_base_/default_runtime.py",
+]
+
+model = dict(neck=[dict(type="MFSNeck", in_channels=[64] * 4)])

@@ -1,0 +1,3 @@
+from mmvcod.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The ``mmvcod`` command: one module a subcommand, each parses and calls."""

@@ -1,0 +1,74 @@
+"""Options that several commands share."""
+
+import argparse
+import os
+from typing import TYPE_CHECKING
+
+from mmvcod.errors import InputError, require_framework
+
+if TYPE_CHECKING:
+    from mmengine.config import Config
+
+
+def add_split_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--split",
+        help="train, val, test, trainval, all, or a file that lists sequences",
+    )
+    parser.add_argument(
+        "--splits",
+        metavar="PATH",
+        help="your own split: a folder of {train,val,test}.txt, or a table",
+    )
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "config", help="a config file, or a shipped one: vcod/yuv20k.py"
+    )
+    parser.add_argument("--data-root", metavar="DIR", help="the dataset's folder")
+    add_split_arguments(parser)
+    parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
+    parser.add_argument("--amp", action="store_true", help="use mixed precision")
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override config entries, such as train_cfg.max_epochs=20",
+    )
+    parser.add_argument(
+        "--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none"
+    )
+    parser.add_argument(
+        "--local-rank", "--local_rank", default="0", help=argparse.SUPPRESS
+    )
+
+
+def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
+    """Load the config with the shared options applied.
+
+    Args:
+        args: What ``add_run_arguments`` parsed.
+        split_loader: The loader that ``--split`` is for.
+    """
+    require_framework()
+    from mmengine.config import DictAction
+
+    from mmvcod.apis.configs import load_config, set_data
+
+    os.environ.setdefault("LOCAL_RANK", args.local_rank)
+    cfg = load_config(args.config)
+    set_data(cfg, data_root=args.data_root, splits=args.splits)
+    set_data(cfg, (split_loader,), split=args.split)
+    for option in args.cfg_options:
+        if "=" not in option:
+            raise InputError(f"--cfg-options takes KEY=VALUE, not '{option}'")
+    parsed = argparse.Namespace()
+    DictAction([], "options")(None, parsed, args.cfg_options)
+    cfg.merge_from_dict(parsed.options)
+    cfg.launcher = args.launcher
+    if args.work_dir:
+        cfg.work_dir = args.work_dir
+    return cfg

@@ -1,0 +1,23 @@
+"""Score a checkpoint on a config's test data."""
+
+import argparse
+
+from mmvcod.cli.options import add_run_arguments, config_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("checkpoint")
+    parser.add_argument("--out", metavar="DIR", help="save the probability maps")
+    parser.add_argument(
+        "--show-dir", metavar="DIR", help="save frame | truth | prediction pictures"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    cfg = config_from(args, "test_dataloader")
+    from mmvcod.apis import test_model
+
+    if args.amp:
+        cfg.test_cfg.fp16 = True  # MMEngine's name for autocast; bf16 on a CPU
+    test_model(cfg, args.checkpoint, args.out, args.show_dir)

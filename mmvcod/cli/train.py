@@ -1,0 +1,52 @@
+"""Train a model from a config."""
+
+import argparse
+
+from mmvcod.cli.options import add_run_arguments, config_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="go on from the work folder's last checkpoint",
+    )
+    parser.add_argument("--load-from", metavar="CKPT", help="the stage-one checkpoint")
+    parser.add_argument(
+        "--pretrained",
+        metavar="FILE",
+        help="the encoder's ImageNet weights, or 'none' (default: download by name)",
+    )
+    parser.add_argument(
+        "--max-iters", type=int, metavar="N", help="train for N steps, not for epochs"
+    )
+    parser.add_argument(
+        "--grad-checkpointing", action="store_true", help="trade time for memory"
+    )
+    parser.add_argument(
+        "--no-validate", action="store_true", help="train on the validation split too"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    cfg = config_from(args, "train_dataloader")
+    from mmvcod.apis import configs, train_model
+    from mmvcod.engine.precision import amp_wrapper_type
+
+    if args.resume:
+        cfg.resume = True
+    if args.load_from:
+        cfg.load_from = args.load_from
+    if args.amp:
+        cfg.optim_wrapper.type = amp_wrapper_type()
+    if args.pretrained:
+        random_start = args.pretrained.lower() == "none"
+        configs.set_encoder(cfg, pretrained=False if random_start else args.pretrained)
+    if args.grad_checkpointing:
+        configs.set_encoder(cfg, with_cp=True)
+    if args.max_iters is not None:
+        configs.set_max_iters(cfg, args.max_iters)
+    if args.no_validate:
+        configs.drop_validation(cfg)
+    print(f"Last checkpoint: {train_model(cfg)}")

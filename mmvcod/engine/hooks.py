@@ -1,0 +1,82 @@
+"""Hooks for fine-tuning on clips and for saving what a test predicts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+from mmseg.structures import SegDataSample
+from torch import nn
+
+from mmvcod.errors import InputError
+from mmvcod.evaluation.metric import probability_map
+from mmvcod.io.drawing import side_by_side
+from mmvcod.io.images import read_frame, resize_to, write_image
+
+
+@HOOKS.register_module()
+class FreezeNormHook(Hook):
+    """Keep the batch-norm statistics that training started with, if it had any.
+
+    A batch of one or two clips shows one or two scenes. Normalising by their
+    statistics would tie clips to each other and differ from test time.
+    """
+
+    def before_train(self, runner: Runner) -> None:
+        self._norms = [
+            module
+            for module in runner.model.modules()
+            if isinstance(module, nn.modules.batchnorm._BatchNorm)
+        ]
+
+    def before_train_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
+        if runner.cfg.get("stage_one"):
+            for norm in self._norms:
+                norm.eval()
+
+
+@HOOKS.register_module()
+class SaveFramesHook(Hook):
+    """Save each scored test frame as ``<folder>/<sequence>/<frame>``.
+
+    Args:
+        out_dir: For 8-bit probability maps at the mask's size, as PNG.
+        show_dir: For frame | truth | prediction pictures, as JPEG.
+    """
+
+    def __init__(self, out_dir: str | None = None, show_dir: str | None = None) -> None:
+        self.out_dir = out_dir
+        self.show_dir = show_dir
+
+    def after_test_iter(
+        self,
+        runner: Runner,
+        batch_idx: int,
+        data_batch: Any = None,
+        outputs: Sequence[SegDataSample] = (),
+    ) -> None:
+        for sample in outputs:
+            if not sample.get("scored", True):
+                continue
+            pred = probability_map(sample.seg_logits.data)
+            if self.out_dir:
+                write_image(_target(self.out_dir, sample, ".png"), pred)
+            if self.show_dir:
+                frame = resize_to(read_frame(sample.img_path, pred.shape), pred.shape)
+                truth = (sample.gt_sem_seg.data[0] == 1).cpu().numpy()
+                picture = side_by_side(frame, truth, pred > 127)
+                write_image(_target(self.show_dir, sample, ".jpg"), picture)
+
+
+def _target(folder: str, sample: SegDataSample, suffix: str) -> Path:
+    target = Path(
+        folder, sample.get("sequence", ""), Path(sample.img_path).stem + suffix
+    )
+    sources = {
+        Path(path).parent.resolve() for path in (sample.img_path, sample.seg_map_path)
+    }
+    if target.parent.resolve() in sources:
+        raise InputError(f"{target.parent} holds the dataset's files. Save elsewhere.")
+    return target
