@@ -19,7 +19,6 @@ default_hooks = dict(
 )
 visualizer = dict(
     type="SegLocalVisualizer",
-    name="visualizer",
     vis_backends=[dict(type="LocalVisBackend")],
 )
 log_processor = dict(by_epoch=True)

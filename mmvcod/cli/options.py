@@ -57,6 +57,7 @@ def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
     from mmengine.config import DictAction
 
     from mmvcod.apis.configs import load_config, set_data
+    from mmvcod.engine.precision import use_mixed_precision
 
     os.environ.setdefault("LOCAL_RANK", args.local_rank)
     cfg = load_config(args.config)
@@ -71,4 +72,6 @@ def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
     cfg.launcher = args.launcher
     if args.work_dir:
         cfg.work_dir = args.work_dir
+    if args.amp:
+        use_mixed_precision(cfg)
     return cfg

@@ -18,6 +18,4 @@ def run(args: argparse.Namespace) -> None:
     cfg = config_from(args, "test_dataloader")
     from mmvcod.apis import test_model
 
-    if args.amp:
-        cfg.test_cfg.fp16 = True  # MMEngine's name for autocast; bf16 on a CPU
     test_model(cfg, args.checkpoint, args.out, args.show_dir)

@@ -32,14 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     cfg = config_from(args, "train_dataloader")
     from mmvcod.apis import configs, train_model
-    from mmvcod.engine.precision import amp_wrapper_type
 
     if args.resume:
         cfg.resume = True
     if args.load_from:
         cfg.load_from = args.load_from
-    if args.amp:
-        cfg.optim_wrapper.type = amp_wrapper_type()
     if args.pretrained:
         random_start = args.pretrained.lower() == "none"
         configs.set_encoder(cfg, pretrained=False if random_start else args.pretrained)

@@ -9,6 +9,7 @@ import numpy as np
 from mmvcod.io.images import write_image
 
 _TEXTURE_SIZE = 256
+_SEAM_WIDTH = 5  # pixels; a narrower seam shows as a ring of steeper gradients
 _LOBES = np.arange(2, 5)  # the harmonics of the outline
 
 
@@ -40,7 +41,7 @@ def camouflage_frames(
         angle = np.arctan2(local[..., 1], local[..., 0])[..., None]
         waves = amplitude * np.cos(_LOBES * angle + phase + wriggle * time)
         depth = radius * (1 + waves.sum(-1)) - np.linalg.norm(local, axis=-1)
-        blend = (np.clip(depth / 3 + 0.5, 0, 1) * np.pi / 2)[..., None]
+        blend = (np.clip(depth / _SEAM_WIDTH + 0.5, 0, 1) * np.pi / 2)[..., None]
         field = np.sin(blend) * _sample(skin, local)
         field += np.cos(blend) * _sample(ground, pixels + camera * time)
         yield np.clip(tint + contrast * field, 0, 255).astype(np.uint8), depth > 0

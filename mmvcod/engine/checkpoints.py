@@ -35,7 +35,7 @@ def read_checkpoint(path: Path | str) -> dict:
         raise InputError(f"{path}: no such checkpoint")
     try:
         names = torch.serialization.get_unsafe_globals_in_checkpoint(path)
-    except (ValueError, RuntimeError, pickle.UnpicklingError):
+    except (ValueError, OSError, RuntimeError, pickle.UnpicklingError):
         names = []  # torch's older format cannot be scanned; loading will tell
     stand_ins: list[Any] = [(type("Inert", (_Inert,), {}), name) for name in names]
     try:

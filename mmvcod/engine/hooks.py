@@ -9,6 +9,7 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
 from torch import nn
+from tqdm import tqdm
 
 from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import probability_map
@@ -35,6 +36,29 @@ class FreezeNormHook(Hook):
         if runner.cfg.get("stage_one"):
             for norm in self._norms:
                 norm.eval()
+
+
+@HOOKS.register_module()
+class ProgressBarHook(Hook):
+    """Show training as one bar, for runs whose log level hides the step lines."""
+
+    def before_train(self, runner: Runner) -> None:
+        self._bar = tqdm(
+            desc="training", total=runner.max_iters, initial=runner.iter, mininterval=1
+        )
+
+    def after_train_iter(
+        self,
+        runner: Runner,
+        batch_idx: int,
+        data_batch: Any = None,
+        outputs: Any = None,
+    ) -> None:
+        self._bar.set_postfix(loss=f"{outputs['loss'].item():.3f}", refresh=False)
+        self._bar.update()
+
+    def after_train(self, runner: Runner) -> None:
+        self._bar.close()
 
 
 @HOOKS.register_module()

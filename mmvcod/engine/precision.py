@@ -1,12 +1,14 @@
 """Mixed-precision training on whatever device there is."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
+from mmengine.config import Config
 from mmengine.device import get_device
-from mmengine.optim import AmpOptimWrapper, OptimWrapper
+from mmengine.logging import print_log
+from mmengine.optim import OptimWrapper
 from mmseg.registry import OPTIM_WRAPPERS
 from torch import nn
 
@@ -21,7 +23,23 @@ class AutocastOptimWrapper(OptimWrapper):
             yield
 
 
-def amp_wrapper_type() -> str:
-    """MMEngine's fp16 wrapper on an accelerator, and ours on the CPU it refuses."""
-    wrapper: Any = AutocastOptimWrapper if get_device() == "cpu" else AmpOptimWrapper
-    return wrapper.__name__
+def use_mixed_precision(cfg: Config) -> None:
+    """Turn on the device's own kind of mixed precision, in training and testing."""
+    on_cpu = get_device() == "cpu"
+    if on_cpu and not cpu_has_bf16():
+        print_log(
+            "This CPU would emulate bf16, many times slower, so the run stays in fp32.",
+            level=logging.WARNING,
+        )
+        return
+    if cfg.get("optim_wrapper"):  # MMEngine's fp16 wrapper refuses a CPU
+        cfg.optim_wrapper.type = "AutocastOptimWrapper" if on_cpu else "AmpOptimWrapper"
+    if cfg.get("test_cfg"):
+        cfg.test_cfg.fp16 = True  # MMEngine's name for autocast; bf16 on a CPU
+
+
+def cpu_has_bf16() -> bool:
+    return (
+        torch.backends.mkldnn.is_available()
+        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )

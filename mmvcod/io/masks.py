@@ -40,7 +40,7 @@ def _holds_labels(image: Image.Image) -> bool:
         return not palette.any()
     is_grey = np.ptp(colours, axis=1).max() <= GREY_TOLERANCE
     black_is_background = not palette[0].any() or colours.any(axis=1).all()
-    return not is_grey and black_is_background and len(used) <= MAX_LABELS
+    return bool(not is_grey and black_is_background and len(used) <= MAX_LABELS)
 
 
 def _from_colour(rgba: np.ndarray, path: Path | str, lossy: bool) -> np.ndarray:
@@ -93,8 +93,8 @@ def _from_grey(grey: np.ndarray, path: Path | str, lossy: bool) -> np.ndarray:
 def _levels(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The values that occur, rising, and how often."""
     white = cv2.countNonZero(cv2.compare(grey, np.full_like(grey, 255), cv2.CMP_EQ))
-    if white == cv2.countNonZero(grey):  # the usual case, and 10 times as quick
-        counts = np.zeros(256)
+    if white == cv2.countNonZero(grey):  # the usual case, at far less cost
+        counts: np.ndarray = np.zeros(256)
         counts[[0, 255]] = grey.size - white, white
     else:
         counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel()

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import timm
 import torch
@@ -47,7 +47,7 @@ class TimmEncoder(BaseModule):
         self.model_name = model_name
         self.pretrained = pretrained
         self.norm_eval = norm_eval
-        self.model: Any = timm.create_model(model_name, **kwargs)
+        self.model = cast(Any, timm.create_model(model_name, **kwargs))
         self._unpruned_keys = set(self.model.state_dict())
         self.out_indices = self.model.prune_intermediate_layers(
             list(out_indices), prune_norm=True, prune_head=True
@@ -59,7 +59,7 @@ class TimmEncoder(BaseModule):
             self.model.set_grad_checkpointing()
 
     def init_weights(self) -> None:
-        if self.pretrained is False or self.is_init:
+        if self.pretrained is False:
             return
         weights = self._read_weights()
         own = self.model.state_dict()
@@ -75,7 +75,6 @@ class TimmEncoder(BaseModule):
                 f"{source} does not fit {self.model_name}: {some(misfits)}"
             )
         self.model.load_state_dict({key: weights.get(key, own[key]) for key in own})
-        self.is_init = True
 
     def _read_weights(self) -> dict[str, Tensor]:
         try:

@@ -40,7 +40,8 @@ class ScaleMerge(nn.Module):
         )
 
     def forward(self, views: Sequence[Tensor]) -> Tensor:
-        size = views[self.scales.index(1)].shape[2:]
+        reference = views[self.scales.index(1)]
+        size = reference.shape[2], reference.shape[3]
         aligned = []
         for view, scale, before, after in zip(
             views, self.scales, self.before_resize, self.after_resize, strict=True
