@@ -5,9 +5,11 @@ from pathlib import Path
 from mmengine.config import Config
 from mmengine.runner import find_latest_checkpoint
 
-from mmvcod.apis.configs import load_config
+from mmvcod.apis.configs import load_config, set_data
 from mmvcod.engine import ClipRunner
 from mmvcod.errors import InputError
+from mmvcod.evaluation.compare import Dataset
+from mmvcod.evaluation.folders import read_dataset
 
 
 def train_model(config: str | Path | Config) -> Path:
@@ -58,6 +60,24 @@ def test_model(
 
 
 test_model.__test__ = False  # type: ignore[attr-defined]  # not for pytest to collect
+
+
+def save_maps(
+    config: str | Path | Config,
+    checkpoint: str | Path,
+    dataset: Dataset,
+    out_dir: Path,
+    work_dir: Path,
+) -> None:
+    """Run a checkpoint on any dataset, in place of its config's own test data."""
+    cfg = load_config(config)
+    cfg.update(work_dir=str(work_dir), test_evaluator=[])
+    set_data(cfg, data_root=dataset.root, split=dataset.split or "test")
+    protocol = read_dataset(dataset.root, dataset.protocol)[1]
+    cfg.test_dataloader.dataset.update(
+        splits=dataset.splits, stills=not protocol.by_sequence
+    )
+    test_model(cfg, checkpoint, out_dir)
 
 
 def _with_work_dir(cfg: Config) -> Config:

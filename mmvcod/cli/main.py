@@ -6,17 +6,18 @@ import warnings
 from collections.abc import Sequence
 
 import mmvcod
-from mmvcod.cli import demo, test, train
+from mmvcod.cli import bench, compare, data, demo, eval, test, train
 from mmvcod.errors import InputError, MissingFrameworkError
 
-COMMANDS = {"demo": demo, "train": train, "test": test}
+COMMANDS = (demo, train, test, eval, compare, data, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="mmvcod", description=mmvcod.__doc__)
     parser.add_argument("--version", action="version", version=mmvcod.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in COMMANDS.items():
+    for module in COMMANDS:
+        name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__
         )

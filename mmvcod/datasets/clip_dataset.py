@@ -1,7 +1,6 @@
 """Clips of frames and masks from any folder layout that ``mmvcod.io`` reads."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from mmvcod.datasets.replay import transform_clip
 from mmvcod.errors import InputError, some
 from mmvcod.io.layouts import find_sequences
 from mmvcod.io.sequences import Frame, Sequence
-from mmvcod.io.splits import select_split, units_of
+from mmvcod.io.splits import as_stills, select_split, units_of
 
 _FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after")
 
@@ -44,6 +43,8 @@ class ClipDataset(BaseDataset):
         unlabelled_context: Clips run through frames that have no mask, which
             the loss ignores. Otherwise they hold labelled frames only.
         frozen: Every clip is one frame repeated: a control with no motion.
+        stills: A flat folder holds unrelated images, not a video. That is assumed
+            with ``clip_len=1`` and for the known image datasets.
     """
 
     METAINFO = dict(  # noqa: RUF012
@@ -60,6 +61,7 @@ class ClipDataset(BaseDataset):
         overlap: int = 0,
         unlabelled_context: bool = True,
         frozen: bool = False,
+        stills: bool = False,
         **kwargs: Any,
     ) -> None:
         if stride < 1:
@@ -71,17 +73,15 @@ class ClipDataset(BaseDataset):
         self.overlap = overlap
         self.unlabelled_context = unlabelled_context
         self.frozen = frozen
+        self.stills = stills or clip_len == 1
         self.unit_names: list[str] = []
         super().__init__(data_root=str(Path(data_root).expanduser()), **kwargs)
 
     def load_data_list(self) -> list[dict]:
         root = Path(self.data_root)
-        sequences = [
-            replace(sequence, stills=True)
-            if sequence.flat and self.clip_len == 1
-            else sequence
-            for sequence in find_sequences(root)
-        ]
+        sequences = find_sequences(root)
+        if self.stills:
+            sequences = as_stills(sequences)
         selection = select_split(sequences, root, self.split, self.splits)
         orphans = [
             sequence.mask_path(frame)

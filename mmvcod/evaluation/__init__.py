@@ -1,6 +1,7 @@
 """Scores, protocols and reports. Only ``evaluation.metric`` imports torch."""
 
+from mmvcod.evaluation.folders import score_folder
 from mmvcod.evaluation.scorer import score_frame
 from mmvcod.evaluation.scores import SCORE_KEYS, Scores
 
-__all__ = ["SCORE_KEYS", "Scores", "score_frame"]
+__all__ = ["SCORE_KEYS", "Scores", "score_folder", "score_frame"]

@@ -31,13 +31,17 @@ class CamouflageMetric(BaseMetric):
 
     Args:
         protocol: ``video``, ``moca`` or ``image``; see docs/evaluation.md.
+        backend: ``fast``, or ``pysodmetrics``, which it matches within 1e-6.
     """
 
     default_prefix = "cod"
 
-    def __init__(self, protocol: str = "video", **kwargs: Any) -> None:
+    def __init__(
+        self, protocol: str = "video", backend: str = "fast", **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.protocol = get_protocol(protocol)
+        self.backend = backend
         self._tallies: dict[str, Tally] = defaultdict(Tally)
 
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
@@ -46,7 +50,8 @@ class CamouflageMetric(BaseMetric):
             if dropped or not sample.get("scored", True):
                 continue
             gt = (sample["gt_sem_seg"]["data"][0] == 1).cpu().numpy()
-            scores = score_frame(probability_map(sample["seg_logits"]["data"]), gt)
+            pred = probability_map(sample["seg_logits"]["data"])
+            scores = score_frame(pred, gt, self.backend)
             self._tallies[sample.get("sequence", "")] += Tally.of_frame(scores, gt)
 
     def evaluate(self, size: int) -> dict:

@@ -16,6 +16,9 @@ class Tally:
     total: np.ndarray | float = 0.0
     frames: int = 0
     empty: int = 0
+    resized: int = 0
+    flicker_total: float = 0.0
+    steps: int = 0  # from one frame to the next
 
     @classmethod
     def of_frame(cls, scores: Scores, gt: np.ndarray) -> "Tally":
@@ -28,6 +31,10 @@ class Tally:
     @property
     def scores(self) -> Scores:
         return Scores(np.asarray(self.total) / self.frames)
+
+    @property
+    def flicker(self) -> float | None:
+        return self.flicker_total / self.steps if self.steps else None
 
 
 @dataclass(frozen=True)

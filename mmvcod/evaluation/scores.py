@@ -37,15 +37,20 @@ class Scores(Mapping[str, float]):
         return cls(np.mean([scores.vector for scores in many], axis=0))
 
     def curve(self, name: str) -> np.ndarray:
-        return self.vector[len(SCALARS) :].reshape(-1, THRESHOLDS)[CURVES.index(name)]
+        start = len(SCALARS) + CURVES.index(name) * THRESHOLDS
+        return self.vector[..., start : start + THRESHOLDS]
 
-    def __getitem__(self, key: str) -> float:
+    def values_of(self, key: str) -> np.ndarray:
+        """One score, for each vector where ``vector`` stacks several."""
         if key not in SCORE_KEYS:
             raise KeyError(key)
         if key in SCALARS:
-            return float(self.vector[SCALARS.index(key)])
+            return self.vector[..., SCALARS.index(key)]
         name, reduction = key.split("_")
-        return float(getattr(self.curve(name), reduction)())
+        return getattr(self.curve(name), reduction)(axis=-1)
+
+    def __getitem__(self, key: str) -> float:
+        return float(self.values_of(key))
 
     def __iter__(self) -> Iterator[str]:
         return iter(SCORE_KEYS)

@@ -25,33 +25,27 @@ def read_list(path: Path, names: list[str]) -> dict[str, str | None]:
     """
     index = NameIndex(names)
     rows = read_rows(path)
-    column = None
+    header: list[str] = []
     for position, (_, cells) in enumerate(rows):
         if any(_find(cell, index) for cell in cells):
             break
-        if headers := [at for at, cell in enumerate(cells) if is_name_header(cell)]:
-            rows, column = rows[position + 1 :], headers[0]  # drops a title too
+        if any(map(is_name_header, cells)):
+            header, rows = cells, rows[position + 1 :]  # drops a title too
             break
 
     listed: dict[str, str | None] = {}
     for line, cells in rows:
-        if column is not None and cells[column : column + 1] == [""]:
-            raise InputError(f"{path}, line {line}: the name is missing")
-        if column is not None and any(map(is_name_header, cells[column : column + 1])):
-            continue  # a header repeated on each page
-        written = cells if column is None else cells[column : column + 1]
-        splits = [split for cell in cells if (split := split_of(cell))]
-        filled = [cell for cell in written if cell]
-        if len(filled) > 1:  # a row of names, or a name with its split
-            filled = [cell for cell in filled if not split_of(cell)]
-        for cell in filled:
+        if cells == header:  # repeated on each page
+            continue
+        written, split = _names_and_split(cells, header)
+        for cell in written:
             name = _find(cell, index)
             if name is None:
+                hint = " If that is a title, put the header 'sequence' below it."
                 raise InputError(
-                    f"{path}, line {line}: the dataset has no sequence '{cell}'. "
-                    "If that line is a title, put a header 'sequence' below it."
+                    f"{path}, line {line}: the dataset has no sequence '{cell}'."
+                    + ("" if header or listed else hint)
                 )
-            split = splits[-1] if splits and sum(map(bool, cells)) > 1 else None
             if listed.setdefault(name, split) != split:
                 raise InputError(f"{path}, line {line}: '{name}' is in two splits")
     if not listed:
@@ -96,6 +90,22 @@ def own_lists(root: Path) -> Path | None:
             if list_files(top / "ImageSets" / version):
                 return top / "ImageSets" / version
     return None
+
+
+def _names_and_split(
+    cells: list[str], header: list[str]
+) -> tuple[list[str], str | None]:
+    if header:
+        column = next(at for at, title in enumerate(header) if is_name_header(title))
+        names = cells[column : column + 1] or [""]
+        others = cells[:column] + cells[column + 1 :]
+        return names, next(filter(None, map(split_of, others)), None)
+    filled = [cell for cell in cells if cell]
+    if len(filled) == 2:
+        for name, other in (filled, filled[::-1]):
+            if split := split_of(other):
+                return [name], split
+    return filled, None
 
 
 def _find(cell: str, index: NameIndex) -> str | None:

@@ -53,6 +53,11 @@ def units_of(sequences: list[Sequence]) -> list[Unit]:
     ]
 
 
+def as_stills(sequences: list[Sequence]) -> list[Sequence]:
+    """Treat flat folders as unrelated images, as image models and protocols do."""
+    return [replace(s, stills=s.stills or s.flat) for s in sequences]
+
+
 def select_split(
     sequences: list[Sequence], root: Path, split: str, splits: Path | None = None
 ) -> Selection:
@@ -86,13 +91,13 @@ def select_split(
             return Selection(sequences, f"all of {folder_name}")
         assigned, source = dict.fromkeys(units, "train"), folder_name
     elif not assigned:
-        test = _draw(units, TEST_SHARE, "test")
+        test = _draw(units, TEST_SHARE, "test", leave=2)
         assigned = {unit: "test" if unit in test else "train" for unit in units}
         source = "mmvcod's own split"
 
     if split in ("train", "val") and "val" not in assigned.values():
         training = [unit for unit in assigned if assigned[unit] == "train"]
-        assigned |= dict.fromkeys(_draw(training, VAL_SHARE, "val"), "val")
+        assigned |= dict.fromkeys(_draw(training, VAL_SHARE, "val", leave=1), "val")
         source += ", validation held out of training"
     wanted = ("train", "val") if split == "trainval" else (split,)
     chosen = _keep(sequences, {unit for unit in assigned if assigned[unit] in wanted})
@@ -128,11 +133,12 @@ def _given_splits(
     return assigned, source
 
 
-def _draw(units: list[Unit], share: float, purpose: str) -> set[Unit]:
-    """Pick about ``share`` of the scenes, but neither none nor all of two or more.
+def _draw(units: list[Unit], share: float, purpose: str, leave: int) -> set[Unit]:
+    """Pick about ``share`` of the scenes, and at least one of two or more.
 
     A scene's lot depends on its name alone, so it stays on its side of the
-    split when other sequences come and go.
+    split when other sequences come and go. Only in a tiny dataset does the
+    need to pick one, or to ``leave`` some, overrule the lots.
     """
     lots = {}
     for unit in units:
@@ -140,7 +146,8 @@ def _draw(units: list[Unit], share: float, purpose: str) -> set[Unit]:
         digest = hashlib.sha256(f"{purpose}:{scene}".encode()).digest()
         lots[unit] = int.from_bytes(digest[:6], "big") / 2**48
     ranked = sorted(set(lots.values()))
-    count = min(max(sum(lot < share for lot in ranked), 1), len(ranked) - 1)
+    count = min(sum(lot < share for lot in ranked), len(ranked) - leave)
+    count = min(max(count, 1), len(ranked) - 1)
     return {unit for unit in units if lots[unit] < ranked[count]}
 
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 from mmvcod.errors import InputError
 
@@ -12,7 +13,7 @@ _SEPARATORS = ",;\t|"
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     """Read a table as (line number, trimmed cells), without blank and ``#`` rows."""
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -34,7 +35,7 @@ def read_rows(path: Path) -> list[tuple[int, list[str]]]:
 
 def name_key(name: str) -> str:
     """A name without what typing and spreadsheets change: case, spacing, padding."""
-    words = re.sub(r"[\s_]+", " ", name.casefold()).strip()
+    words = re.sub(r"[\s_]+", " ", normalize("NFKC", name).casefold()).strip()
     return words.lstrip("0") or "0" if words.isdecimal() else words
 
 

@@ -1,0 +1,195 @@
+"""Scoring a folder of prediction maps against a dataset."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from mmvcod.errors import InputError, some
+from mmvcod.evaluation.flicker import binarise, flicker
+from mmvcod.evaluation.protocols import Protocol, Tally, get_protocol
+from mmvcod.evaluation.result import Example, Result
+from mmvcod.evaluation.scorer import score_frame
+from mmvcod.io.attributes import read_attributes
+from mmvcod.io.images import read_map, resize_to
+from mmvcod.io.layouts import find_sequences
+from mmvcod.io.maps import MapFinder
+from mmvcod.io.masks import read_mask
+from mmvcod.io.parallel import CHUNK, map_chunks
+from mmvcod.io.sequences import Sequence
+from mmvcod.io.splits import Selection, as_stills, select_split, unit_of, units_of
+
+_EXAMPLES = 6
+
+# For each sequence, its folder of maps and the map's name for each mask's name.
+Maps = dict[str, tuple[Path, dict[str, str]]]
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    """Some (map, mask) file names of one sequence, and the pair before them."""
+
+    sequence: str
+    map_dir: Path
+    mask_dir: Path
+    pairs: list[tuple[str, str]]
+    previous: list[tuple[str, str]]
+    is_video: bool
+
+
+def score_folder(
+    pred: Path | str,
+    gt: Path | str,
+    protocol: str | None = None,
+    split: str | None = None,
+    splits: Path | str | None = None,
+    attributes: Path | str | None = None,
+    backend: str = "fast",
+    workers: int | None = None,
+) -> Result:
+    """Score one method's maps. No input file is changed.
+
+    Args:
+        pred: The maps, in a folder for each sequence.
+        gt: The dataset, or its folder of masks.
+        protocol: By default ``image`` for images or one flat folder, else ``video``.
+        split: By default everything, or the test split if the maps cover only that.
+        splits: The user's own split, as for training.
+        attributes: A table of the sequences' attributes.
+        backend: The scorer's back end.
+        workers: By default, one a core.
+    """
+    pred, gt = Path(pred), Path(gt)
+    dataset, rules, groups = read_dataset(gt, protocol, attributes)
+    finder = MapFinder(pred)
+    maps = {s.name: finder.pair(s, alone=len(dataset) == 1) for s in dataset}
+    select = partial(select_split, dataset, gt, splits=Path(splits) if splits else None)
+    if split or splits:
+        selection = select(split or "test")
+    else:
+        selection = _covered(dataset, maps, select)
+
+    chunks = _plan(selection.sequences, maps, rules)
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    sizes = [len(chunk.pairs) for chunk in chunks]
+    work = partial(_score_chunk, backend=backend)
+    scored = map_chunks(work, chunks, sizes, "scoring", workers)
+    for chunk, tally in zip(chunks, scored, strict=True):
+        tallies[chunk.sequence or gt.resolve().name] += tally
+    return Result(
+        method=pred.resolve().name,
+        dataset=gt.resolve().name,
+        protocol=rules,
+        split=selection.description,
+        backend=backend,
+        tallies=dict(tallies),
+        attributes=groups,
+        examples=_examples(selection.sequences, maps),
+    )
+
+
+def read_dataset(
+    gt: Path, protocol: str | None, attributes: Path | str | None = None
+) -> tuple[list[Sequence], Protocol, dict[str, list[str]]]:
+    """The labelled sequences, their protocol, and their attributes."""
+    dataset = [s for s in find_sequences(gt, masks_only=True) if s.labelled]
+    only_images = all(sequence.flat or sequence.stills for sequence in dataset)
+    rules = get_protocol(protocol or ("image" if only_images else "video"))
+    if not rules.by_sequence:
+        dataset = as_stills(dataset)
+    groups = {}
+    if attributes:
+        groups = read_attributes(Path(attributes), [s.name for s in dataset])
+    return dataset, rules, groups
+
+
+def _covered(
+    dataset: list[Sequence], maps: Maps, select: "partial[Selection]"
+) -> Selection:
+    """The test split if the maps are for exactly its sequences, else everything."""
+    with_maps = {
+        unit_of(sequence, frame)
+        for sequence in dataset
+        for frame in sequence.labelled
+        if frame.mask in maps[sequence.name][1]
+    }
+    if len(with_maps) < len(units_of(dataset)):
+        try:
+            test = select("test")
+        except InputError:  # it has none
+            return select("all")
+        wanted = set(units_of(test.sequences))
+        # With most of them there, the error should name the few that are not.
+        if with_maps <= wanted and 2 * len(with_maps) > len(wanted):
+            return test
+    return select("all")
+
+
+def _plan(sequences: list[Sequence], maps: Maps, protocol: Protocol) -> list[_Chunk]:
+    chunks, missing = [], []
+    for sequence in sequences:
+        assert sequence.mask_dir is not None
+        map_dir, map_of = maps[sequence.name]
+        frames = sequence.labelled[: -protocol.dropped or None]
+        missing += [map_dir / f"{f.name}.png" for f in frames if f.mask not in map_of]
+        pairs = [
+            (map_of[f.mask], f.mask) for f in frames if f.mask and f.mask in map_of
+        ]
+        for start in range(0, len(pairs), CHUNK):
+            chunks.append(
+                _Chunk(
+                    sequence.name,
+                    map_dir,
+                    sequence.mask_dir,
+                    pairs[start : start + CHUNK],
+                    [] if sequence.stills else pairs[start - 1 : start],
+                    is_video=not sequence.stills,
+                )
+            )
+    if missing:
+        raise InputError(
+            f"Missing {len(missing)} map(s): {some(missing)}. To score a part of the "
+            "dataset, give --split; for MoCA-Mask's tables, --protocol moca."
+        )
+    if not chunks:
+        raise InputError(f"The {protocol.name} protocol leaves no frame to score")
+    return chunks
+
+
+def _score_chunk(chunk: _Chunk, backend: str) -> Tally:
+    tally, before = Tally(), None
+    for position, (map_name, mask_name) in enumerate(chunk.previous + chunk.pairs):
+        gt = read_mask(chunk.mask_dir / mask_name)
+        stored = read_map(chunk.map_dir / map_name)
+        pred = resize_to(stored, gt.shape)
+        if position >= len(chunk.previous):
+            tally += Tally.of_frame(score_frame(pred, gt, backend), gt)
+            tally.resized += stored.shape != gt.shape
+        if chunk.is_video:
+            now = binarise(pred), gt
+            if before is not None and before[1].shape == gt.shape:
+                tally.flicker_total += flicker(before, now)
+                tally.steps += 1
+            before = now
+    return tally
+
+
+def _examples(sequences: list[Sequence], maps: Maps) -> list[Example]:
+    """Evenly spread frames: sequences' middle ones, or any of a single folder's."""
+    candidates = [
+        (sequence, frame)
+        for sequence in sequences
+        for frame in (
+            sequence.labelled
+            if sequence.stills or len(sequences) == 1
+            else [sequence.labelled[max(len(sequence.labelled) - 3, 0) // 2]]
+        )
+    ]
+    examples = []
+    for sequence, frame in candidates[:: -(-len(candidates) // _EXAMPLES)]:
+        map_dir, map_of = maps[sequence.name]
+        if frame.mask in map_of and (mask := sequence.mask_path(frame)):
+            name = f"{sequence.name}/{frame.name}".lstrip("/")
+            pred = map_dir / map_of[str(frame.mask)]
+            examples.append(Example(name, sequence.image_path(frame), mask, pred))
+    return examples
