@@ -1,10 +1,24 @@
-"""Training, testing and the demo, from Python."""
+"""Training, testing, prediction and export, from Python."""
 
+# ruff: noqa: E402
 from mmvcod.errors import require_framework
 
 require_framework()
 
-from mmvcod.apis.demo import run_demo  # noqa: E402
-from mmvcod.apis.runs import save_maps, test_model, train_model  # noqa: E402
+from mmvcod.apis.convert import convert_zoomnext
+from mmvcod.apis.demo import run_demo
+from mmvcod.apis.export import export_model
+from mmvcod.apis.frame_result import FrameResult
+from mmvcod.apis.inferencer import VCODInferencer
+from mmvcod.apis.runs import save_maps, test_model, train_model
 
-__all__ = ["run_demo", "save_maps", "test_model", "train_model"]
+__all__ = [
+    "FrameResult",
+    "VCODInferencer",
+    "convert_zoomnext",
+    "export_model",
+    "run_demo",
+    "save_maps",
+    "test_model",
+    "train_model",
+]

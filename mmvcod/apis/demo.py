@@ -17,10 +17,11 @@ from mmvcod.io.files import write_json
 from mmvcod.io.images import read_frame, read_map, resize_to, write_image
 from mmvcod.io.layouts import find_sequences
 from mmvcod.io.masks import read_mask
-from mmvcod.io.video_writer import write_video
+from mmvcod.io.video_writer import video_writer
 
 _MARKER = ".mmvcod-demo"
 _FOLDERS = ("data", "train", "test", "pred")
+_FPS = 10
 _PANEL = (256, 256)
 
 
@@ -57,7 +58,9 @@ def run_demo(
     frozen = _scores(cfg, out / "model.pth")
 
     pictures = list(_pictures(out))
-    write_video(out / "overlay.mp4", pictures, fps=10)
+    with video_writer(out / "overlay.mp4") as video_file:
+        for index, picture in enumerate(pictures):
+            video_file.write(picture, index / _FPS, 1 / _FPS)
     write_image(out / "overlay.png", pictures[7])
     seconds = round(time.perf_counter() - started, 1)
     summary = dict(seed=seed, seconds=seconds, video=video, frozen=frozen)

@@ -6,10 +6,21 @@ import warnings
 from collections.abc import Sequence
 
 import mmvcod
-from mmvcod.cli import bench, compare, data, demo, eval, test, train
+from mmvcod.cli import (
+    bench,
+    compare,
+    convert,
+    data,
+    demo,
+    eval,
+    export,
+    predict,
+    test,
+    train,
+)
 from mmvcod.errors import InputError, MissingFrameworkError
 
-COMMANDS = (demo, train, test, eval, compare, data, bench)
+COMMANDS = (demo, predict, train, test, eval, compare, data, convert, export, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,6 +8,7 @@ import torch
 from mmengine.dataset import BaseDataset
 from mmengine.logging import print_log
 from mmseg.registry import DATASETS
+from tqdm import tqdm
 
 from mmvcod.datasets.clips import Clip, cut_clips
 from mmvcod.datasets.replay import transform_clip
@@ -15,13 +16,14 @@ from mmvcod.errors import InputError, some
 from mmvcod.io.layouts import find_sequences
 from mmvcod.io.sequences import Frame, Sequence
 from mmvcod.io.splits import as_stills, select_split, units_of
+from mmvcod.io.video_frames import FrameAddress, with_video_frames
 
-_FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after")
+_FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after", "video_frame")
 
 
 @DATASETS.register_module()
 class ClipDataset(BaseDataset):
-    """Clips from frame folders. An image is a clip of one frame.
+    """Clips from frame folders or video files. An image is a clip of one frame.
 
     The pipeline is an ordinary mmseg pipeline for one frame. It runs on every
     frame of a clip with the same random choices. An item holds ``inputs``,
@@ -45,6 +47,7 @@ class ClipDataset(BaseDataset):
         frozen: Every clip is one frame repeated: a control with no motion.
         stills: A flat folder holds unrelated images, not a video. That is assumed
             with ``clip_len=1`` and for the known image datasets.
+        video_backend: ``pyav`` or ``decord``, for sequences that are video files.
     """
 
     METAINFO = dict(  # noqa: RUF012
@@ -62,6 +65,7 @@ class ClipDataset(BaseDataset):
         unlabelled_context: bool = True,
         frozen: bool = False,
         stills: bool = False,
+        video_backend: str = "pyav",
         **kwargs: Any,
     ) -> None:
         if stride < 1:
@@ -73,6 +77,7 @@ class ClipDataset(BaseDataset):
         self.overlap = overlap
         self.unlabelled_context = unlabelled_context
         self.frozen = frozen
+        self.video_backend = video_backend
         self.stills = stills or clip_len == 1
         self.unit_names: list[str] = []
         super().__init__(data_root=str(Path(data_root).expanduser()), **kwargs)
@@ -87,7 +92,7 @@ class ClipDataset(BaseDataset):
             sequence.mask_path(frame)
             for sequence in selection.sequences
             for frame in sequence.frames
-            if frame.image is None
+            if frame.image is None and not sequence.video
         ]
         if orphans:
             raise InputError(f"Masks with no frame: {some(orphans)}")
@@ -96,7 +101,8 @@ class ClipDataset(BaseDataset):
             raise InputError(f"{root}: no frame of the {self.split} split has a mask")
 
         self.unit_names = [unit.name or root.name for unit in units_of(labelled)]
-        clips = [clip for sequence in labelled for clip in self._describe(sequence)]
+        indexing = tqdm(labelled, "indexing", leave=False, delay=2)  # videos take time
+        clips = [clip for sequence in indexing for clip in self._describe(sequence)]
         print_log(
             f"{root}, split {selection.description}: {len(clips)} clips from "
             f"{sum(len(sequence.labelled) for sequence in labelled)} labelled frames "
@@ -117,11 +123,15 @@ class ClipDataset(BaseDataset):
             )
 
     def _describe(self, sequence: Sequence) -> Iterator[dict]:
+        addresses: dict[Frame, FrameAddress] = {}
+        if sequence.video:
+            sequence, addresses = with_video_frames(sequence, self.video_backend)
         following = {frame: n for n, frame in enumerate(reversed(sequence.labelled))}
         for clip in self._cut(sequence):
             frames = [
                 dict(
-                    img_path=str(sequence.image_path(frame)),
+                    img_path=str(sequence.video or sequence.image_path(frame)),
+                    video_frame=addresses.get(frame),
                     seg_map_path=str(sequence.mask_path(frame)) if frame.mask else None,
                     sequence=sequence.name,
                     frame=frame.name,

@@ -7,8 +7,16 @@ from mmseg.registry import TRANSFORMS
 
 from mmvcod.io.images import open_image, read_frame, resize_to
 from mmvcod.io.masks import read_mask
+from mmvcod.io.video_frames import read_video_frame
 
 UNLABELLED = 255  # mmseg's ignore_index
+
+
+def load_pixels(info: dict, mask_shape: tuple[int, ...] | None) -> np.ndarray:
+    """The RGB frame that a pipeline's results or a sample's metainfo stand for."""
+    if info.get("video_frame"):
+        return read_video_frame(info["video_frame"])
+    return read_frame(info["img_path"], mask_shape)
 
 
 @TRANSFORMS.register_module()
@@ -24,7 +32,7 @@ class LoadFrame(BaseTransform):
         if results.get("seg_map_path"):
             with open_image(results["seg_map_path"]) as mask:
                 mask_shape = mask.size[::-1]
-        frame = read_frame(results["img_path"], mask_shape)
+        frame = load_pixels(results, mask_shape)
         frame = resize_to(frame, mask_shape or frame.shape)
         results["img"] = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
         results["img_shape"] = results["ori_shape"] = frame.shape[:2]

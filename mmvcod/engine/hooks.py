@@ -11,10 +11,11 @@ from mmseg.structures import SegDataSample
 from torch import nn
 from tqdm import tqdm
 
+from mmvcod.datasets.loading import load_pixels
 from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import probability_map
 from mmvcod.io.drawing import side_by_side
-from mmvcod.io.images import read_frame, resize_to, write_image
+from mmvcod.io.images import resize_to, write_image
 
 
 @HOOKS.register_module()
@@ -88,19 +89,18 @@ class SaveFramesHook(Hook):
             if self.out_dir:
                 write_image(_target(self.out_dir, sample, ".png"), pred)
             if self.show_dir:
-                frame = resize_to(read_frame(sample.img_path, pred.shape), pred.shape)
+                frame = resize_to(load_pixels(sample.metainfo, pred.shape), pred.shape)
                 truth = (sample.gt_sem_seg.data[0] == 1).cpu().numpy()
                 picture = side_by_side(frame, truth, pred > 127)
                 write_image(_target(self.show_dir, sample, ".jpg"), picture)
 
 
 def _target(folder: str, sample: SegDataSample, suffix: str) -> Path:
-    target = Path(
-        folder, sample.get("sequence", ""), Path(sample.img_path).stem + suffix
-    )
-    sources = {
-        Path(path).parent.resolve() for path in (sample.img_path, sample.seg_map_path)
-    }
-    if target.parent.resolve() in sources:
-        raise InputError(f"{target.parent} holds the dataset's files. Save elsewhere.")
+    name = sample.get("frame") or Path(sample.img_path).stem
+    target = Path(folder, sample.get("sequence", ""), name + suffix)
+    for source in (sample.img_path, sample.seg_map_path):
+        if target.parent.resolve() == Path(source).parent.resolve():
+            raise InputError(
+                f"{target.parent} holds the dataset's files. Save elsewhere."
+            )
     return target

@@ -13,6 +13,7 @@ from mmvcod.io.layouts import find_sequences, split_of
 from mmvcod.io.masks import read_mask
 from mmvcod.io.parallel import CHUNK, map_chunks
 from mmvcod.io.sequences import Sequence
+from mmvcod.io.video_frames import with_video_frames
 
 
 class Finding(NamedTuple):
@@ -28,7 +29,11 @@ def check_dataset(
 ) -> tuple[list[Sequence], list[Finding]]:
     """Read every frame and mask under ``root``."""
     sequences = find_sequences(root)
-    findings = [finding for sequence in sequences for finding in _unpaired(sequence)]
+    findings = [
+        finding
+        for sequence in sequences
+        for finding in (_video_faults if sequence.video else _unpaired)(sequence)
+    ]
     chunks = [
         replace(sequence, frames=sequence.frames[start : start + CHUNK])
         for sequence in sequences
@@ -38,6 +43,13 @@ def check_dataset(
     for found in map_chunks(_read_files, chunks, sizes, "reading", workers):
         findings += found
     return sequences, [*findings, *_counts(root, sequences)]
+
+
+def _video_faults(sequence: Sequence) -> Iterator[Finding]:
+    try:
+        with_video_frames(sequence)
+    except InputError as error:
+        yield Finding("video", str(error), True)
 
 
 def _unpaired(sequence: Sequence) -> Iterator[Finding]:

@@ -6,14 +6,15 @@ the same once those names are struck out.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 from mmvcod.errors import InputError, some
 from mmvcod.io.benchmarks import identify
-from mmvcod.io.pairing import image_folders, natural_key, pair_names
+from mmvcod.io.pairing import image_folders, natural_key, pair_names, stem
 from mmvcod.io.sequences import Frame, Sequence
+from mmvcod.io.video_reader import VIDEO_SUFFIXES
 
 FRAME_FOLDERS = {"img", "imgs", "image", "images", "frame", "frames", "jpegimages"}
 MASK_FOLDERS = {
@@ -22,7 +23,7 @@ MASK_FOLDERS = {
 }
 # CAD's repacks keep mended masks beside the original ones.
 _MENDED_MASK_FOLDERS = {"converted_mask", "new_gt"}
-_NAMELESS_FOLDERS = {"original_data", "480p"}
+_NAMELESS_FOLDERS = {"original_data", "480p", "video", "videos"}
 _ROLE_FOLDERS = FRAME_FOLDERS | MASK_FOLDERS | _MENDED_MASK_FOLDERS | _NAMELESS_FOLDERS
 _OTHER_LABEL_FOLDERS = {"gt_edge", "gt_instance", "edge", "instance"}
 _OTHER_RESOLUTIONS = {"1080p", "full-resolution"}
@@ -44,7 +45,8 @@ def find_sequences(root: Path | str, masks_only: bool = False) -> list[Sequence]
     root = Path(root)
     files = _without_other_resolutions(image_folders(root), root)
     frame_dirs, mask_dirs = _folders_by_role(root, list(files), masks_only)
-    if not mask_dirs or not (frame_dirs or masks_only):
+    videos = {} if masks_only else _videos_for(root, set(mask_dirs) - set(frame_dirs))
+    if not mask_dirs or not (frame_dirs or videos or masks_only):
         raise InputError(
             f"{root}: found no folder of {'frames' if mask_dirs else 'masks'}. "
             "Expected <sequence>/Imgs beside <sequence>/GT, or Imgs beside GT; "
@@ -82,7 +84,7 @@ def find_sequences(root: Path | str, masks_only: bool = False) -> list[Sequence]
         stills = bool(benchmark and benchmark.stills)
         name = key[-1] if key and (len(found) > 1 or not flat) else ""
         sequences[key] = Sequence(
-            name, frames, frame_dir, mask_dir, split, flat, stills
+            name, frames, frame_dir, mask_dir, split, flat, stills, videos.get(key)
         )
 
     taken = Counter(sequence.name for sequence in sequences.values())
@@ -96,6 +98,44 @@ def split_of(folder_name: str) -> str | None:
     """``train``, ``val`` or ``test`` if the folder is named for a split."""
     match = _SPLIT_FOLDER.fullmatch(folder_name.lower())
     return match[1] if match else None
+
+
+def role_and_key(folder: Path) -> tuple[str, Key]:
+    """What a relative path's names say that it holds, and its other names.
+
+    The role is ``frames``, ``masks``, ``mended``, ``other labels`` or ``unnamed``.
+    """
+    role = "unnamed"
+    for part in map(str.lower, folder.parts):  # the innermost name decides
+        if part in FRAME_FOLDERS:
+            role = "frames"
+        elif part in _MENDED_MASK_FOLDERS:
+            role = "mended"
+        elif part in MASK_FOLDERS and role != "mended":
+            role = "masks"
+    if folder.name.lower() in _OTHER_LABEL_FOLDERS:
+        role = "other labels"
+    return role, tuple(p for p in folder.parts if p.lower() not in _ROLE_FOLDERS)
+
+
+def _videos_for(root: Path, keys: set[Key]) -> dict[Key, Path]:
+    """The video named like each sequence, or the only one in its folder."""
+    named: dict[Key, list[Path]] = defaultdict(list)
+    inside: dict[Key, list[Path]] = defaultdict(list)
+    for folder, names in image_folders(root, VIDEO_SUFFIXES).items() if keys else ():
+        key = role_and_key(folder.relative_to(root))[1]
+        for name in names:
+            is_named = (*key, stem(name)) in keys
+            (named[(*key, stem(name))] if is_named else inside[key]).append(
+                folder / name
+            )
+    videos = {}
+    for key in keys:
+        if len(found := named[key] or inside[key]) > 1:
+            raise InputError(f"{some(found)} could each be one sequence's. Keep one.")
+        if found:
+            videos[key] = found[0]
+    return videos
 
 
 def _without_other_resolutions(
@@ -118,23 +158,9 @@ def _without_other_resolutions(
 def _folders_by_role(
     root: Path, folders: list[Path], masks_only: bool
 ) -> tuple[dict[Key, Path], dict[Key, Path]]:
-    by_role: dict[str, dict[Key, list[Path]]] = {
-        role: {} for role in ("frames", "masks", "mended", "unnamed")
-    }
+    by_role: dict[str, dict[Key, list[Path]]] = defaultdict(dict)
     for folder in folders:
-        parts = folder.relative_to(root).parts
-        lowered = [part.lower() for part in parts]
-        if _OTHER_LABEL_FOLDERS.intersection(lowered[-1:]):
-            continue
-        role = "unnamed"
-        for part in lowered:  # the innermost name decides
-            if part in FRAME_FOLDERS:
-                role = "frames"
-            elif part in _MENDED_MASK_FOLDERS:
-                role = "mended"
-            elif part in MASK_FOLDERS and role != "mended":
-                role = "masks"
-        key = tuple(part for part in parts if part.lower() not in _ROLE_FOLDERS)
+        role, key = role_and_key(folder.relative_to(root))
         by_role[role].setdefault(key, []).append(folder)
 
     masks = by_role["masks"] | by_role["mended"]

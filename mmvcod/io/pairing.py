@@ -78,7 +78,7 @@ def pair_names(
     """
     exact = _pair_by(stem, wanted, offered)
     candidates = {**_pair_by(_loose_stem, wanted, offered), **exact}
-    if not candidates and _is_series(wanted) and _is_series(offered):
+    if not candidates and is_series(wanted) and is_series(offered):
         candidates = _pair_by(frame_number, wanted, offered)
 
     # "1.png" belongs to "1.jpg" even where "01.jpg" has no partner.
@@ -108,7 +108,8 @@ def _loose_stem(name: str) -> Hashable:
     return natural_key(_ROLE_SUFFIX.sub("", stem(name).casefold()))
 
 
-def _is_series(names: Sequence[str]) -> bool:
+def is_series(names: Sequence[str]) -> bool:
+    """Whether the numbered names differ only in their last number."""
     matches = [_LAST_NUMBER.fullmatch(stem(name).casefold()) for name in names]
     patterns = {match and (match[1], match[3]) for match in matches}
     return len(patterns - {None}) == 1

@@ -31,6 +31,7 @@ class Sequence:
         split: ``train``, ``val`` or ``test`` where the folders say so.
         flat: The folder has no name of its own, such as ``Train/Image``.
         stills: The images are known to be unrelated.
+        video: The file that holds the frames, in place of ``image_dir``.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Sequence:
     split: str | None = None
     flat: bool = False
     stills: bool = False
+    video: Path | None = None
 
     @property
     def labelled(self) -> list[Frame]:

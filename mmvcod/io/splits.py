@@ -55,7 +55,7 @@ def units_of(sequences: list[Sequence]) -> list[Unit]:
 
 def as_stills(sequences: list[Sequence]) -> list[Sequence]:
     """Treat flat folders as unrelated images, as image models and protocols do."""
-    return [replace(s, stills=s.stills or s.flat) for s in sequences]
+    return [replace(s, stills=s.stills or (s.flat and not s.video)) for s in sequences]
 
 
 def select_split(

@@ -1,0 +1,103 @@
+"""Finding camouflaged animals from Python."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from mmengine.config import Config
+from mmengine.device import get_device
+
+from mmvcod.apis.frame_result import FrameResult
+from mmvcod.apis.loading import load_model
+from mmvcod.apis.prediction import Outcome, Prediction
+from mmvcod.apis.streaming import ClipStreamer
+from mmvcod.errors import InputError
+from mmvcod.io.footage import FrameChoice, find_footage
+
+
+class VCODInferencer:
+    """Turns frames or files into masks.
+
+    Args:
+        model: A config or its file. mmvcod's checkpoints carry their own.
+        weights: A checkpoint. Without one the model is untrained, with a warning.
+        device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
+        threshold: The probability above which a pixel counts as animal.
+        overlap: Frames that neighbouring clips share; the config's by default.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | Config | None = None,
+        weights: str | Path | None = None,
+        device: str | None = None,
+        threshold: float = 0.5,
+        overlap: int | None = None,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold must lie in 0..1, not {threshold}")
+        self.threshold = threshold
+        self.loaded = load_model(model, weights)
+        self.model = self.loaded.model
+        try:
+            self.model.to(torch.device(device or get_device()))
+        except (RuntimeError, AssertionError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"Cannot use the device '{device}': {cause}") from error
+        self.clip_len = self.loaded.clip_len
+        if overlap is None:
+            overlap = self.loaded.config.test_dataloader.dataset.overlap
+            overlap = min(overlap or 0, self.clip_len - 1)
+        if not 0 <= overlap < self.clip_len:
+            raise InputError(f"The overlap must lie in 0..{self.clip_len - 1}")
+        self.overlap = overlap
+        self._streamer = ClipStreamer(self.loaded, overlap)
+
+    def stream(
+        self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
+    ) -> Iterator[FrameResult]:
+        """Yield one result for each frame, in order and at most a clip behind.
+
+        Args:
+            frames: RGB uint8 arrays, ``(H, W, 3)``, or one video, folder or image.
+            stills: The frames are unrelated, and must not inform each other.
+        """
+        if isinstance(frames, str | Path):
+            footage, *others = find_footage(Path(frames))
+            if others:
+                raise InputError(f"{frames}: holds several inputs. Give one of them.")
+            stills = stills or footage.stills
+            frames = (frame.pixels for frame in footage.frames(FrameChoice()))
+
+        faults: list[InputError] = []
+
+        def until_fault(source: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+            try:
+                yield from source
+            except InputError as error:  # the frames before it still get results
+                faults.append(error)
+
+        for probability in self._streamer(until_fault(frames), stills):
+            yield FrameResult(probability, self.threshold)
+        if faults:
+            raise faults[0]
+
+    def __call__(
+        self,
+        inputs: str | Path | Iterable[str | Path],
+        out: str | Path,
+        start: float = 0.0,
+        end: float | None = None,
+        step: int = 1,
+        fps: float = 25.0,
+        stills: bool | None = None,
+        overwrite: bool = False,
+    ) -> list[Outcome]:
+        """Save masks, an overlay and tables for each input, as ``mmvcod predict`` does.
+
+        An input that fails does not stop the others: see each outcome's ``error``.
+        """
+        paths = [inputs] if isinstance(inputs, str | Path) else inputs
+        job = Prediction(self, Path(out), FrameChoice(start, end, step, fps), overwrite)
+        return list(job.run(map(Path, paths), stills))

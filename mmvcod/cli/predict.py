@@ -1,0 +1,61 @@
+"""Turn videos, frame folders and photos into masks and overlay videos."""
+
+import argparse
+import sys
+from functools import reduce
+from pathlib import Path
+
+
+def seconds(text: str) -> float:
+    """``90``, ``1:30`` or ``0:01:30``."""
+    return reduce(lambda total, part: 60 * total + float(part), text.split(":"), 0.0)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders")
+    add("--weights", required=True, metavar="CKPT")
+    add("--out", required=True, type=Path, metavar="DIR")
+    add("--config", help="only for a checkpoint that carries none")
+    add("--threshold", type=float, default=0.5, help="for the overlay and the tables")
+    add("--start", type=seconds, default=0.0, metavar="TIME", help="seconds, or m:ss")
+    add("--end", type=seconds, metavar="TIME")
+    add("--step", type=int, default=1, metavar="N", help="take every N-th frame")
+    add("--fps", type=float, default=25.0, help="of frame folders (default: 25)")
+    add("--overlap", type=int, metavar="N", help="frames that clips share")
+    add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    add(
+        "--stills",
+        action=argparse.BooleanOptionalAction,
+        help="folders of images hold unrelated photos (default: told from the files)",
+    )
+    add(
+        "--overwrite", action="store_true", help="replace these inputs' earlier results"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from mmvcod.io.footage import FrameChoice
+
+    choice = FrameChoice(args.start, args.end, args.step, args.fps)
+    from mmvcod.apis import VCODInferencer
+    from mmvcod.apis.prediction import Prediction
+
+    inferencer = VCODInferencer(
+        args.config, args.weights, args.device, args.threshold, args.overlap
+    )
+    failed = False
+    job = Prediction(inferencer, args.out, choice, args.overwrite)
+    for outcome in job.run(args.inputs, args.stills):
+        if outcome.folder:
+            rate = outcome.computed / outcome.seconds
+            pace = f"{rate:.3g} frames a second" if rate else "already there"
+            print(
+                f"{outcome.source} -> {outcome.folder}: something seen in "
+                f"{outcome.present} of {outcome.frames} frames ({pace})",
+                flush=True,
+            )
+        if outcome.error:
+            print(f"mmvcod: error: {outcome.error}", file=sys.stderr)
+            failed = True
+    return int(failed)
