@@ -1,34 +1,24 @@
 """The entry point. Subcommands import their heavy parts only when they run."""
 
 import argparse
+import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
-import mmvcod
-from mmvcod.cli import (
-    bench,
-    compare,
-    convert,
-    data,
-    demo,
-    eval,
-    export,
-    predict,
-    test,
-    train,
-)
+import mmvcod.cli
 from mmvcod.errors import InputError, MissingFrameworkError
-
-COMMANDS = (demo, predict, train, test, eval, compare, data, convert, export, bench)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="mmvcod", description=mmvcod.__doc__)
     parser.add_argument("--version", action="version", version=mmvcod.__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in COMMANDS:
-        name = module.__name__.rpartition(".")[2]
+    for _, name, _ in pkgutil.iter_modules(mmvcod.cli.__path__):
+        module = import_module(f"mmvcod.cli.{name}")
+        if not hasattr(module, "run"):  # options that commands share
+            continue
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__
         )
