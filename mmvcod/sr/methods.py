@@ -30,6 +30,7 @@ class Job:
     Attributes:
         place: Its cell.
         sequence: Its name in the dataset; empty for a flat dataset.
+        alone: The dataset has no other sequence.
         stills: The images are unrelated.
         inputs: PNG files, in order.
         wanted: The stems of the inputs that need a result, in order.
@@ -39,6 +40,7 @@ class Job:
 
     place: Place
     sequence: str
+    alone: bool
     stills: bool
     inputs: list[Path]
     wanted: list[str]
@@ -58,9 +60,11 @@ class Method(ABC):
     Attributes:
         temporal: A frame's result may depend on its neighbours, so an
             interrupted video starts again from its first frame.
+        precomputed: The results were made beforehand, not from the job's inputs.
     """
 
     temporal = True
+    precomputed = False
 
     def missing(self, places: list[Place]) -> list[str]:
         """A line for each file or program that these cells need and lack."""

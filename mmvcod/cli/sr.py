@@ -1,0 +1,71 @@
+"""Measure what low resolution costs a detector, and what upscalers win back."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from mmvcod.errors import InputError, require_framework
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION", dest="action")
+    add = actions.add_parser(
+        "downsample", help="reduce images as MATLAB's bicubic imresize does"
+    ).add_argument
+    add("source", type=Path, metavar="HR", help="an image, a video, or a folder")
+    add("--scale", type=int, choices=[2, 3, 4], default=4, help="default: 4")
+    add("--out", required=True, type=Path, metavar="DIR")
+    add("--overwrite", action="store_true", help="replace other pictures in DIR")
+
+    add = actions.add_parser(
+        "study", help="run datasets x upscalers x detectors, and write a report"
+    ).add_argument
+    add("config", help="a config file, or a shipped one: sr/demo.py")
+    add("--work-dir", metavar="DIR", help="for the images, the maps and the report")
+    add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    add("--check", action="store_true", help="only list what is missing")
+    add(
+        "--cfg-options",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override config entries, such as channel=rgb or upscalers.ART=None",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.action == "study":
+        return _study(args)
+    from mmvcod.sr.downsample import downsample
+
+    count = downsample(args.source, args.out, args.scale, args.overwrite)
+    print(f"{args.source} -> {args.out}: {count} PNGs, reduced x{args.scale}")
+    return 0
+
+
+def _study(args: argparse.Namespace) -> int:
+    require_framework()
+    from mmengine.config import DictAction
+
+    from mmvcod.apis.configs import load_config
+    from mmvcod.sr.plan import Plan
+    from mmvcod.sr.report import REPORT
+    from mmvcod.sr.study import run_study
+
+    cfg = load_config(args.config)
+    for option in args.cfg_options:
+        if "=" not in option:
+            raise InputError(f"--cfg-options takes KEY=VALUE, not '{option}'")
+    DictAction([], "options")(None, args, args.cfg_options)
+    cfg.merge_from_dict(args.options)
+    cfg.work_dir = args.work_dir or cfg.get("work_dir")
+    plan = Plan(cfg, args.device)
+    if args.check or plan.missing:
+        lines = [f"Missing: {line}" for line in plan.missing] or ["Nothing is missing"]
+        print(*lines, sep="\n", file=sys.stdout if args.check else sys.stderr)
+    if args.check:
+        return int(bool(plan.missing))
+    findings = run_study(plan)
+    print(findings, f"Report: {plan.work_dir / REPORT}", sep="\n")
+    return int(bool(findings.problems()))

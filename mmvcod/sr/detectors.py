@@ -1,0 +1,67 @@
+"""Detectors that run in this process."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmvcod.apis import VCODInferencer
+from mmvcod.apis.configs import load_config
+from mmvcod.errors import InputError
+from mmvcod.sr.digests import digest
+from mmvcod.sr.methods import DETECTORS, Job, Method, Place, absent
+
+
+@DETECTORS.register_module()
+class Model(Method):
+    """An mmvcod or MMSegmentation checkpoint.
+
+    Args:
+        weights: The checkpoint.
+        config: Its config. mmvcod's checkpoints carry their own.
+        stills: Show the model each frame of a video alone.
+        device: By default a GPU if there is one.
+        options: Other arguments of ``VCODInferencer``.
+    """
+
+    def __init__(
+        self,
+        weights: str | Path,
+        config: str | Path | None = None,
+        stills: bool = False,
+        device: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.weights, self.config = Path(weights).expanduser(), config
+        self.temporal = not stills
+        self.device, self.options = device, options
+
+    @cached_property
+    def inferencer(self) -> VCODInferencer:
+        return VCODInferencer(self.config, self.weights, self.device, **self.options)
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        model = self.inferencer
+        return digest(model.loaded.fingerprint(), model.overlap, self.temporal)
+
+    def missing(self, places: list[Place]) -> list[str]:
+        lines = absent(self.weights)
+        try:
+            if self.config:
+                load_config(self.config)
+        except InputError as error:
+            lines.append(str(error))
+        return lines
+
+    def key(self, place: Place) -> str:
+        return self._fingerprint
+
+    def run(self, job: Job) -> Iterator[np.ndarray]:
+        wanted = set(job.wanted)
+        results = self.inferencer.stream(job.frames(), job.stills or not self.temporal)
+        for path, result in zip(job.inputs, results, strict=True):
+            if path.stem in wanted:
+                yield result.probability
