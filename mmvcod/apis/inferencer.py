@@ -1,5 +1,6 @@
 """Finding camouflaged animals from Python."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,11 +9,14 @@ import torch
 from mmengine.config import Config
 from mmengine.device import get_device
 
+from mmvcod.apis.extras import Refiner, Upscaler
 from mmvcod.apis.frame_result import FrameResult
 from mmvcod.apis.loading import load_model
 from mmvcod.apis.prediction import Outcome, Prediction
 from mmvcod.apis.streaming import ClipStreamer
+from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError
+from mmvcod.io.background import read_ahead
 from mmvcod.io.footage import FrameChoice, find_footage
 
 
@@ -25,6 +29,11 @@ class VCODInferencer:
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
         threshold: The probability above which a pixel counts as animal.
         overlap: Frames that neighbouring clips share; the config's by default.
+        precision: ``fp32``, ``bf16``, ``fp16``, or ``auto`` for the fastest that
+            the device has. The attribute holds the one in use.
+        compile: Use ``torch.compile``, which pays only on long jobs.
+        upscaler: Enlarges each frame first; masks keep the source's size.
+        refiner: Improves the model's maps, a window of frames at a time.
     """
 
     def __init__(
@@ -34,14 +43,17 @@ class VCODInferencer:
         device: str | None = None,
         threshold: float = 0.5,
         overlap: int | None = None,
+        precision: str = "auto",
+        compile: bool = False,
+        upscaler: Upscaler | None = None,
+        refiner: Refiner | None = None,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold must lie in 0..1, not {threshold}")
         self.threshold = threshold
         self.loaded = load_model(model, weights)
-        self.model = self.loaded.model
         try:
-            self.model.to(torch.device(device or get_device()))
+            self.device = torch.empty(0, device=device or get_device()).device
         except (RuntimeError, AssertionError) as error:
             cause = str(error).splitlines()[0]
             raise InputError(f"Cannot use the device '{device}': {cause}") from error
@@ -52,12 +64,15 @@ class VCODInferencer:
         if not 0 <= overlap < self.clip_len:
             raise InputError(f"The overlap must lie in 0..{self.clip_len - 1}")
         self.overlap = overlap
-        self._streamer = ClipStreamer(self.loaded, overlap)
+        fast = FastModel(self.loaded.model, self.device, precision, compile)
+        self.model, self.precision = fast.model, fast.precision
+        self.upscaler, self.refiner = upscaler, refiner
+        self._streamer = ClipStreamer(self.loaded, fast, overlap, upscaler)
 
     def stream(
         self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
     ) -> Iterator[FrameResult]:
-        """Yield one result for each frame, in order and at most a clip behind.
+        """Yield a result for each frame, in order, a clip or refiner's window late.
 
         Args:
             frames: RGB uint8 arrays, ``(H, W, 3)``, or one video, folder or image.
@@ -68,7 +83,8 @@ class VCODInferencer:
             if others:
                 raise InputError(f"{frames}: holds several inputs. Give one of them.")
             stills = stills or footage.stills
-            frames = (frame.pixels for frame in footage.frames(FrameChoice()))
+            decoded = read_ahead(footage.frames(FrameChoice()), self.clip_len)
+            frames = (frame.pixels for frame in decoded)
 
         faults: list[InputError] = []
 
@@ -78,10 +94,25 @@ class VCODInferencer:
             except InputError as error:  # the frames before it still get results
                 faults.append(error)
 
-        for probability in self._streamer(until_fault(frames), stills):
+        for probability in self._maps(until_fault(frames), stills):
             yield FrameResult(probability, self.threshold)
         if faults:
             raise faults[0]
+
+    def _maps(self, frames: Iterator[np.ndarray], stills: bool) -> Iterator[np.ndarray]:
+        if self.refiner is None:
+            yield from self._streamer(frames, stills)
+            return
+        waiting: deque[np.ndarray] = deque()  # tee() would keep frames in blocks of 57
+
+        def kept(frame: np.ndarray) -> np.ndarray:
+            waiting.append(np.array(frame))  # a camera may reuse its buffer
+            return frame
+
+        maps = self._streamer(map(kept, frames), stills)
+        pairs = ((waiting.popleft(), probability) for probability in maps)
+        for run in ([pair] for pair in pairs) if stills else [pairs]:
+            yield from self.refiner(run)
 
     def __call__(
         self,

@@ -1,5 +1,6 @@
 """From files to saved masks, overlays and tables."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,9 @@ import numpy as np
 from tqdm import tqdm
 
 from mmvcod.apis.frame_result import FrameResult
+from mmvcod.apis.ranks import share_of
 from mmvcod.errors import InputError
+from mmvcod.io.background import read_ahead, write_behind
 from mmvcod.io.drawing import PREDICTION_COLOUR, overlay
 from mmvcod.io.footage import Footage, FrameChoice, SourceFrame, find_footage
 from mmvcod.io.images import read_map, resize_to, write_image
@@ -23,7 +26,8 @@ from mmvcod.io.video_writer import video_writer
 if TYPE_CHECKING:
     from mmvcod.apis.inferencer import VCODInferencer
 
-_SLIDESHOW_SIDE = 1920  # photos are far larger than browsers play
+_VIDEO_SIDE = 1920  # every browser plays this; 4K would take longer than the model
+_QUEUED_FRAMES = 5  # on each side of the model
 
 
 @dataclass
@@ -63,21 +67,28 @@ class Prediction:
         self.out = out
         self.choice = choice
         self.overwrite = overwrite
+        upscaler, refiner = inferencer.upscaler, inferencer.refiner
         self._settings = {
             "model": inferencer.loaded.fingerprint(),
             "threshold": inferencer.threshold,
             "overlap": inferencer.overlap,
+            "precision": inferencer.precision,
+            "upscaler": upscaler.fingerprint() if upscaler else None,
+            "refiner": refiner.fingerprint() if refiner else None,
             **asdict(choice),
         }
 
-    def run(self, paths: Iterable[Path], stills: bool | None) -> Iterator[Outcome]:
+    def run(
+        self, paths: Iterable[Path], stills: bool | None, rank: int = 0, ranks: int = 1
+    ) -> Iterator[Outcome]:
+        inputs = []
         for path in paths:
             try:
-                inputs = find_footage(path, stills)
+                inputs += find_footage(path, stills)
             except InputError as error:
-                yield Outcome(path, error=str(error))
-                continue
-            yield from map(self._attempt, inputs)
+                if rank == 0:
+                    yield Outcome(path, error=str(error))
+        yield from map(self._attempt, share_of(inputs, rank, ranks))
 
     def _attempt(self, footage: Footage) -> Outcome:
         outcome, started = Outcome(footage.path), time.perf_counter()
@@ -109,21 +120,27 @@ class Prediction:
         outcome.folder = folder.path
         total = footage.expected_frames(self.choice)
         bar = tqdm(chain([first], pairs), str(footage.name), total, False, unit="frame")
+
+        def write(position: int, frame: SourceFrame, result: FrameResult) -> None:
+            picture = _video_picture(frame, result)
+            if footage.stills:
+                photo = overlay(frame.pixels, result.mask, PREDICTION_COLOUR)
+                write_image(folder.path / f"overlays/{frame.name}.jpg", photo)
+                video.write(picture, position, 1)
+            else:
+                moment = frame.time - first[0].time
+                video.write(picture, moment, frame.duration, frame.pixel_aspect)
+            if position >= keep:
+                _save(folder, frame, result)
+                outcome.computed += 1
+
         with ExitStack() as stack:
             stack.callback(folder.write_tables)  # after Ctrl-C too
             video = stack.enter_context(video_writer(folder.path / "overlay.mp4"))
+            queue = stack.enter_context(write_behind(write, _QUEUED_FRAMES))
             try:
-                for position, (frame, result) in enumerate(stack.enter_context(bar)):
-                    picture = overlay(frame.pixels, result.mask, PREDICTION_COLOUR)
-                    if footage.stills:
-                        write_image(folder.path / f"overlays/{frame.name}.jpg", picture)
-                        video.write(_slide(picture), position, 1)
-                    else:
-                        moment = frame.time - first[0].time
-                        video.write(picture, moment, frame.duration, frame.pixel_aspect)
-                    if position >= keep:
-                        _save(folder, frame, result)
-                        outcome.computed += 1
+                for position, pair in enumerate(stack.enter_context(bar)):
+                    queue(position, *pair)
             except InputError as error:  # the overlay so far is worth keeping
                 outcome.error = str(error)
         if outcome.error is None:
@@ -138,8 +155,9 @@ class Prediction:
         if stills:
             return reusable, reusable
         clip_len = self.inferencer.clip_len
-        stride = clip_len - self.inferencer.overlap
-        keep = max(reusable - clip_len + 1, 0)
+        window = self.inferencer.refiner.window if self.inferencer.refiner else 1
+        stride = math.lcm(clip_len - self.inferencer.overlap, window)
+        keep = max(reusable - clip_len + 1, 0) // window * window
         return keep, max(keep - clip_len + 1, 0) // stride * stride
 
     def _results(
@@ -151,7 +169,7 @@ class Prediction:
             probability = read_map(folder.path / _mask_file(frame))
             return FrameResult(probability, self.inferencer.threshold)
 
-        frames = footage.frames(self.choice)
+        frames = read_ahead(footage.frames(self.choice), _QUEUED_FRAMES)
         for frame in islice(frames, restart):
             yield frame, saved(frame)
 
@@ -189,6 +207,8 @@ def _save(folder: ResultsFolder, frame: SourceFrame, result: FrameResult) -> Non
     )
 
 
-def _slide(picture: np.ndarray) -> np.ndarray:
-    scale = min(_SLIDESHOW_SIDE / max(picture.shape), 1)
-    return resize_to(picture, tuple(max(int(n * scale), 1) for n in picture.shape[:2]))
+def _video_picture(frame: SourceFrame, result: FrameResult) -> np.ndarray:
+    scale = min(_VIDEO_SIDE / max(result.mask.shape), 1)
+    shape = tuple(max(round(side * scale), 1) for side in result.mask.shape)
+    mask = resize_to(result.mask.view(np.uint8), shape).view(bool)
+    return overlay(resize_to(frame.pixels, shape), mask, PREDICTION_COLOUR)

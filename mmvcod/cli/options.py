@@ -22,6 +22,22 @@ def add_split_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_speed_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--precision",
+        choices=["auto", "fp32", "bf16", "fp16"],
+        help="default: auto, the fastest that the device has",
+    )
+    parser.add_argument(
+        "--compile", action="store_true", help="use torch.compile, for long jobs"
+    )
+
+
+def speed_options(args: argparse.Namespace) -> dict:
+    given = dict(precision=args.precision, compile=args.compile)
+    return {key: value for key, value in given.items() if value}
+
+
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "config", help="a config file, or a shipped one: vcod/yuv20k.py"
@@ -29,7 +45,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data-root", metavar="DIR", help="the dataset's folder")
     add_split_arguments(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
-    parser.add_argument("--amp", action="store_true", help="use mixed precision")
+    parser.add_argument("--amp", action="store_true", help="train in mixed precision")
     parser.add_argument(
         "--cfg-options",
         nargs="+",

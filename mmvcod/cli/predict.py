@@ -4,6 +4,12 @@ import argparse
 import sys
 from functools import reduce
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mmvcod.cli.options import add_speed_arguments, speed_options
+
+if TYPE_CHECKING:
+    from mmvcod.apis import VCODInferencer
 
 
 def seconds(text: str) -> float:
@@ -24,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fps", type=float, default=25.0, help="of frame folders (default: 25)")
     add("--overlap", type=int, metavar="N", help="frames that clips share")
     add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    add_speed_arguments(parser)
+    add("--upscale", metavar="CKPT", help="enlarge small frames with this model first")
     add(
         "--stills",
         action=argparse.BooleanOptionalAction,
@@ -38,24 +46,35 @@ def run(args: argparse.Namespace) -> int:
     from mmvcod.io.footage import FrameChoice
 
     choice = FrameChoice(args.start, args.end, args.step, args.fps)
-    from mmvcod.apis import VCODInferencer
     from mmvcod.apis.prediction import Prediction
+    from mmvcod.apis.ranks import torchrun_rank
 
-    inferencer = VCODInferencer(
-        args.config, args.weights, args.device, args.threshold, args.overlap
-    )
     failed = False
-    job = Prediction(inferencer, args.out, choice, args.overwrite)
-    for outcome in job.run(args.inputs, args.stills):
-        if outcome.folder:
-            rate = outcome.computed / outcome.seconds
-            pace = f"{rate:.3g} frames a second" if rate else "already there"
-            print(
-                f"{outcome.source} -> {outcome.folder}: something seen in "
-                f"{outcome.present} of {outcome.frames} frames ({pace})",
-                flush=True,
-            )
-        if outcome.error:
-            print(f"mmvcod: error: {outcome.error}", file=sys.stderr)
-            failed = True
+    with torchrun_rank() as (rank, ranks):
+        job = Prediction(_inferencer(args), args.out, choice, args.overwrite)
+        for outcome in job.run(args.inputs, args.stills, rank, ranks):
+            if outcome.folder:
+                rate = outcome.computed / outcome.seconds
+                pace = f"{rate:.3g} frames a second" if rate else "already there"
+                print(
+                    f"{outcome.source} -> {outcome.folder}: something seen in "
+                    f"{outcome.present} of {outcome.frames} frames ({pace})",
+                    flush=True,
+                )
+            if outcome.error:
+                print(f"mmvcod: error: {outcome.error}", file=sys.stderr)
+                failed = True
     return int(failed)
+
+
+def _inferencer(args: argparse.Namespace) -> "VCODInferencer":
+    from mmvcod.apis import VCODInferencer
+
+    options = speed_options(args)
+    if args.upscale:
+        from mmvcod.sr import load_upscaler
+
+        options["upscaler"] = load_upscaler(args.upscale, args.device)
+    return VCODInferencer(
+        args.config, args.weights, args.device, args.threshold, args.overlap, **options
+    )

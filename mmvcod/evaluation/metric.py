@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,27 @@ from mmvcod.evaluation.protocols import Tally, get_protocol
 from mmvcod.evaluation.scorer import score_frame
 
 
+def probability_maps(all_logits: Iterable[torch.Tensor]) -> list[np.ndarray]:
+    """Turn samples' ``seg_logits``, each ``(1 or 2, H, W)``, into uint8 maps.
+
+    They leave the device together, so that a GPU is waited for once.
+    """
+    maps, sums = [], []
+    for logits in all_logits:
+        # With one channel, mmseg has already applied the sigmoid.
+        probability = logits[0] if len(logits) == 1 else logits.float().softmax(0)[1]
+        sums.append(probability.sum(dtype=torch.float32))
+        maps.append(probability.float().mul(255).round_().to(torch.uint8))
+    if torch.stack(sums).isnan().any():
+        raise InputError(
+            "The model's output is NaN: its weights have diverged, or it overflows "
+            "and needs --precision fp32."
+        )
+    return [each.cpu().numpy() for each in maps]
+
+
 def probability_map(seg_logits: torch.Tensor) -> np.ndarray:
-    """Turn a sample's ``seg_logits``, ``(1 or 2, H, W)``, into a uint8 map."""
-    # With one channel, mmseg has already applied the sigmoid.
-    scores = seg_logits.float()
-    probability = scores[0] if len(scores) == 1 else scores.softmax(0)[1]
-    if probability.sum().isnan():
-        raise InputError("The model's output is NaN: its weights have diverged.")
-    return probability.mul(255).round_().to(torch.uint8).cpu().numpy()
+    return probability_maps([seg_logits])[0]
 
 
 @METRICS.register_module()

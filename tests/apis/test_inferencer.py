@@ -16,8 +16,9 @@ from tests.helpers import small_config
 def test_streams_give_the_test_tools_maps(overlap, clips_root, checkpoint, tmp_path):
     cfg = small_config(clips_root, tmp_path)
     cfg.test_dataloader.dataset.overlap = overlap
+    cfg.test_cfg.precision = "fp32"
     test_model(cfg, checkpoint, out_dir=tmp_path / "maps")
-    inferencer = VCODInferencer(weights=checkpoint, overlap=overlap)
+    inferencer = VCODInferencer(weights=checkpoint, overlap=overlap, precision="fp32")
     encoded = []
     inferencer.model.backbone.register_forward_hook(
         lambda _, inputs, out: encoded.append(len(inputs[0]))

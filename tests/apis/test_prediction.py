@@ -2,6 +2,7 @@ import csv
 import json
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,6 +11,7 @@ from mmvcod.apis import VCODInferencer, prediction, test_model
 from mmvcod.cli.main import main
 from mmvcod.evaluation import score_folder
 from mmvcod.io.images import read_map
+from mmvcod.sr import load_upscaler
 from tests import videos
 from tests.helpers import save, small_config
 from tests.io.test_video import noisy_frames
@@ -101,11 +103,36 @@ def test_new_footage_at_an_old_path_gets_a_new_folder(mirror, tmp_path):
     assert numbers(tmp_path / "out/IMG_1-2") == [2, 2]
 
 
-@pytest.mark.parametrize(("overlap", "stop"), [(0, 3), (0, 23), (2, 22), (4, 19)])
+class RunningMaximum:
+    """A refiner whose maps depend on where its windows start."""
+
+    window = 4
+
+    def __call__(self, pairs):
+        for position, (_, probability) in enumerate(pairs):
+            if position % self.window == 0:
+                highest = probability
+            highest = np.maximum(highest, probability)
+            yield highest
+
+    def fingerprint(self):
+        return "maximum"
+
+
+@pytest.mark.parametrize(
+    ("overlap", "stop", "refiner"),
+    [
+        (0, 3, None),
+        (0, 23, None),
+        (2, 22, None),
+        (4, 19, None),
+        (2, 23, RunningMaximum()),
+    ],
+)
 def test_an_interrupted_run_ends_like_an_unbroken_one(
-    overlap, stop, checkpoint, tmp_path, monkeypatch
+    overlap, stop, refiner, checkpoint, tmp_path, monkeypatch
 ):
-    inferencer = VCODInferencer(weights=checkpoint, overlap=overlap)
+    inferencer = VCODInferencer(weights=checkpoint, overlap=overlap, refiner=refiner)
     path = videos.write(tmp_path / "a.mp4", noisy_frames(27))
     (whole,) = inferencer(path, tmp_path / "whole")
 
@@ -122,7 +149,7 @@ def test_an_interrupted_run_ends_like_an_unbroken_one(
     with (tmp_path / "out/a/.journal").open("a") as journal:
         journal.write('{"frame": ')  # as a kill leaves it
     (resumed,) = inferencer(path, tmp_path / "out")
-    assert resumed.computed <= 27 - stop + 4
+    assert resumed.computed <= 27 - stop + 4 + (3 if refiner else 0)
     np.testing.assert_array_equal(masks(resumed.folder), masks(whole.folder))
     for name in ("frames.csv", "spans.csv", "overlay.mp4"):
         assert (resumed.folder / name).read_bytes() == (
@@ -179,3 +206,25 @@ def test_predict_then_eval_gives_the_test_tools_scores(
         tmp_path / "out", clips_root / "test"
     ).overall.items():
         assert value == pytest.approx(metrics[f"cod/{key}"], abs=0.002)
+
+
+def test_an_upscaler_feeds_the_model_and_masks_keep_their_size(checkpoint, tmp_path):
+    frame = next(iter(noisy_frames(1)))[:24, :32]
+    save(tmp_path / "small.png", frame)
+    options = ["--weights", str(checkpoint), "--out", str(tmp_path / "out")]
+    command = ["predict", str(tmp_path / "small.png"), *options]
+    assert main([*command, "--upscale", "bicubic"]) == 0
+    (large,) = VCODInferencer(weights=checkpoint).stream(
+        [load_upscaler("bicubic")(frame)]
+    )
+    expected = cv2.resize(large.probability, (32, 24)).astype(int)
+    assert np.abs(masks(tmp_path / "out/small")[0] - expected).mean() < 1
+    assert main(command) == 1  # those masks are not the plain model's
+
+
+def test_the_overlay_of_large_footage_is_full_hd(mirror, tmp_path):
+    path = videos.write(tmp_path / "a.mp4", [np.zeros((240, 3840, 3), np.uint8)])
+    (outcome,) = mirror(path, tmp_path / "out")
+    assert masks(outcome.folder)[0].shape == (240, 3840)
+    with av.open(outcome.folder / "overlay.mp4") as file:
+        assert next(file.decode(video=0)).to_ndarray(format="gray").shape == (120, 1920)

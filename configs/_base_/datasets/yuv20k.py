@@ -55,4 +55,4 @@ test_dataloader = dict(
 val_evaluator = dict(type="CamouflageMetric", protocol="video")
 test_evaluator = dict(type="CamouflageMetric", protocol="video")
 val_cfg = dict(type="ClipValLoop")
-test_cfg = dict(type="ClipTestLoop")
+test_cfg = dict(type="FastTestLoop", precision="auto")

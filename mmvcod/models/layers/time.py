@@ -2,7 +2,7 @@
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from mmvcod.errors import InputError
 
@@ -44,3 +44,8 @@ def clip_conv3d(
     flat = weight.transpose(1, 2).flatten(1, 2)  # (O, kt*C, kh, kw)
     stacked = stack_neighbours(x, num_frames, span)
     return F.conv2d(stacked, flat, bias, padding=(height // 2, width // 2))
+
+
+def is_temporal(module: nn.Module) -> bool:
+    """Whether the frames of a clip may affect each other in a module."""
+    return any(hasattr(part, "num_frames") for part in module.modules())

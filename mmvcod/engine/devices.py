@@ -1,0 +1,47 @@
+"""What a device can do in hardware."""
+
+import torch
+from torch import nn
+
+from mmvcod.errors import InputError
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+def has_onednn() -> bool:
+    return torch.backends.mkldnn.is_available() and _cpu_level() in ("AVX2", "AVX512")
+
+
+def cpu_has_bf16() -> bool:
+    """oneDNN also accepts bf16 on AVX-512 without it, and is then slower than fp32."""
+    if not has_onednn() or _cpu_level() != "AVX512":
+        return False
+    native = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # from torch 2.5
+    return bool(native and native())
+
+
+def choose_precision(device: torch.device, wanted: str = "auto") -> str:
+    """Resolve ``auto``, and refuse what the device would only emulate."""
+    if device.type == "cuda":
+        # fp16 is as fast as bf16 and has three more bits, but it can overflow.
+        major = torch.cuda.get_device_capability(device)[0]
+        offered = ["bf16"] * (major >= 8) + ["fp16"] * (major >= 7) + ["fp32"]
+    else:
+        offered = ["bf16"] * (device.type == "cpu" and cpu_has_bf16()) + ["fp32"]
+    if wanted not in ("auto", *offered):
+        raise InputError(
+            f"The precision on this {device.type} is one of auto, "
+            f"{', '.join(offered)}, not '{wanted}'"
+        )
+    return offered[0] if wanted == "auto" else wanted
+
+
+def unfuse_attention(model: nn.Module) -> None:
+    """On a CPU, plain bf16 products are twice as fast as torch's fused kernel."""
+    for part in model.modules():
+        if hasattr(part, "fused_attn"):
+            part.fused_attn = False  # type: ignore[assignment]
+
+
+def _cpu_level() -> str:
+    return torch.backends.cpu.get_cpu_capability()
