@@ -1,10 +1,23 @@
-"""Time the scorer side by side with PySODMetrics."""
+"""Time every interface side by side with its baseline."""
 
 import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mmvcod.io.table_formats import Table
+
+_PARTS = ["inference", "training", "loader", "scoring"]
+_MODELS = ["b2", "b5", "light"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add = parser.add_argument
+    add("--only", nargs="+", choices=_PARTS, default=_PARTS)
+    add("--models", nargs="+", choices=_MODELS, default=_MODELS)
+    add("--compile", action="store_true", help="also time torch.compile")
+    add(
         "--frames",
         nargs="+",
         type=int,
@@ -15,8 +28,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from mmvcod.evaluation.benchmark import command_table, scorer_table
+    from tempfile import TemporaryDirectory
+
     from mmvcod.io.table_formats import as_text
 
-    print(as_text([scorer_table()], []), flush=True)
-    print(as_text([command_table(tuple(args.frames))], []), end="")
+    with TemporaryDirectory() as scratch:
+        for table in _tables(args, Path(scratch)):
+            print(as_text([table], []), flush=True)
+
+
+def _tables(args: argparse.Namespace, scratch: Path) -> Iterator["Table"]:
+    if "scoring" in args.only:
+        from mmvcod.benchmark import scoring
+
+        yield scoring.scorer_table()
+        yield scoring.command_table(tuple(args.frames))
+    if set(args.only) == {"scoring"}:  # which needs no framework
+        return
+    from mmvcod.errors import require_framework
+
+    require_framework()
+    from mmvcod.benchmark import models
+
+    for name in args.models if "inference" in args.only else ():
+        yield models.inference_table(name, scratch, args.compile)
+    for name in args.models if "training" in args.only else ():
+        yield models.training_table(name, scratch)
+    for suffix in (".png", ".jpg") if "loader" in args.only else ():
+        yield models.loader_table(suffix, scratch)

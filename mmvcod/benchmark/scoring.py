@@ -1,19 +1,15 @@
 """Timing the scorer and ``mmvcod eval`` side by side with PySODMetrics."""
 
-import subprocess
 import sys
-import time
-from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
-import psutil
 import py_sod_metrics as sod
 
+from mmvcod.benchmark.measuring import run_command, seconds
 from mmvcod.evaluation.scorer import score_frame
 from mmvcod.io.images import write_image
 from mmvcod.io.table_formats import Cell, Table
@@ -65,8 +61,8 @@ def scorer_table(frames: int = 5) -> Table:
         theirs = ours = 0.0
         for _ in range(frames):
             pred, mask = generated_pair(rng, *case)  # type: ignore[arg-type]
-            theirs += _seconds(partial(_pysodmetrics, pred, mask), repeats=2)
-            ours += _seconds(partial(score_frame, pred, mask > 0), repeats=2)
+            theirs += seconds(partial(_pysodmetrics, pred, mask), repeats=2)
+            ours += seconds(partial(score_frame, pred, mask > 0), repeats=2)
         rows.append([name, *_milliseconds_and_ratio(theirs / frames, ours / frames)])
     cv2.setNumThreads(threads)
     columns = ["frames", "PySODMetrics, ms", "mmvcod, ms", "ratio"]
@@ -89,7 +85,7 @@ def command_table(lengths: tuple[int, ...] = (240, 2400), distinct: int = 24) ->
             for pair in files:
                 _pysodmetrics(*(np.asarray(cv2.imread(str(p), 0)) for p in pair))
 
-        theirs = _seconds(loop) / distinct
+        theirs = seconds(loop) / distinct
         for length in lengths:
             folders = [Path(scratch, str(length), kind) for kind in ("pred", "gt")]
             for index in range(length):
@@ -99,11 +95,11 @@ def command_table(lengths: tuple[int, ...] = (240, 2400), distinct: int = 24) ->
                     link = folder / f"sequence_{index // 240}" / f"{index:05d}.png"
                     link.parent.mkdir(parents=True, exist_ok=True)
                     link.hardlink_to(source)
-            seconds, megabytes = _run(
+            took, megabytes = run_command(
                 [sys.executable, "-m", "mmvcod", "eval", *folders]
             )
             rows.append(
-                [length, *_milliseconds_and_ratio(theirs, seconds / length), megabytes]
+                [length, *_milliseconds_and_ratio(theirs, took / length), megabytes]
             )
     columns = ["frames", "PySODMetrics, ms", "mmvcod, ms", "ratio", "peak MB"]
     return Table("mmvcod eval on 1080p PNGs, all cores, a frame", columns, rows)
@@ -128,30 +124,5 @@ def _pysodmetrics(pred: np.ndarray, mask: np.ndarray) -> None:
         metric.step(pred, mask)
 
 
-def _seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return min(times)
-
-
 def _milliseconds_and_ratio(theirs: float, ours: float) -> list[str]:
     return [f"{theirs * 1e3:.0f}", f"{ours * 1e3:.1f}", f"{theirs / ours:.0f}"]
-
-
-def _run(command: list) -> tuple[float, int]:
-    """A command's seconds, and the peak memory of its processes together in MB."""
-    started, peak = time.perf_counter(), 0
-    with psutil.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as job:
-        while job.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [job, *job.children(recursive=True)]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.05)
-        if job.returncode:
-            raise subprocess.CalledProcessError(job.returncode, command)
-    return time.perf_counter() - started, peak // 2**20

@@ -1,0 +1,1 @@
+"""Side-by-side timings of every interface, on generated data."""
