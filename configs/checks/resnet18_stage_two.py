@@ -2,10 +2,6 @@
 _base_ = "../vcod/yuv20k.py"
 
 model = dict(backbone=dict(encoder=dict(model_name="resnet18.a1_in1k")))
-optim_wrapper = dict(
-    optimizer=dict(lr=2e-4),
-    paramwise_cfg=dict(custom_keys={"encoder": dict(lr_mult=0.5)}),
-)
 _base_.train_dataloader.dataset.pipeline[2].scale = (288, 288)
 _base_.val_dataloader.dataset.pipeline[1].scale = (288, 288)
 _base_.test_dataloader.dataset.pipeline[1].scale = (288, 288)
