@@ -31,7 +31,7 @@ class VCODInferencer:
         overlap: Frames that neighbouring clips share; the config's by default.
         precision: ``fp32``, ``bf16``, ``fp16``, or ``auto`` for the fastest that
             the device has. The attribute holds the one in use.
-        compile: Use ``torch.compile``, which pays only on long jobs.
+        compile: Use ``torch.compile``, for long jobs on a GPU.
         upscaler: Enlarges each frame first; masks keep the source's size.
         refiner: Improves the model's maps, a window of frames at a time.
     """

@@ -29,7 +29,7 @@ def add_speed_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: auto, the fastest that the device has",
     )
     parser.add_argument(
-        "--compile", action="store_true", help="use torch.compile, for long jobs"
+        "--compile", action="store_true", help="use torch.compile, for long GPU jobs"
     )
 
 

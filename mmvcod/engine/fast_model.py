@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from mmcv.cnn import ConvModule
-from timm.models.pvt_v2 import MlpWithDepthwiseConv
+from timm.models.pvt_v2 import MlpWithDepthwiseConv, OverlapPatchEmbed
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
@@ -27,7 +27,7 @@ class FastModel:
         device: Where the copy runs.
         precision: ``fp32``, ``bf16``, ``fp16``, or ``auto`` for the fastest of
             them that the device has in hardware.
-        compile: Also use ``torch.compile``, which takes minutes to start.
+        compile: Use ``torch.compile``, which takes a minute or more to start.
 
     Attributes:
         model: The copy, to be called under ``running()``.
@@ -53,8 +53,10 @@ class FastModel:
                 part.to(dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
             elif type(part) is nn.Linear:
                 part.to(dtype)
-            if name.endswith("conv_seg"):  # resizing and the sigmoid stay in fp32
-                part.register_forward_hook(lambda _, __, logits: logits.float())
+            # Logits stay in fp32, and so does the sum through PVTv2's blocks: that
+            # costs no time, and rounding it would more than double B5's error.
+            if name.endswith("conv_seg") or type(part) is OverlapPatchEmbed:
+                part.register_forward_hook(lambda _, __, out: out.float())
         if compile:
             _compile(self.model)
         if device.type == "cpu":
@@ -124,6 +126,10 @@ def _in_small_batches(backbone: Callable, frames: Tensor) -> tuple[Tensor, ...]:
 
 
 def _compile(model: nn.Module) -> None:
-    for name in ("backbone", "decode_head"):
-        if part := getattr(model, name, None):
-            part.forward = torch.compile(part.forward, dynamic=False)
+    """Compile the encoder's repeated blocks, which then share a few graphs.
+
+    A whole B5 would compile 156 blocks, and again for each size of batch.
+    """
+    for part in model.modules():
+        if type(part).__name__.endswith(("Block", "Bottleneck", "EncoderLayer")):
+            part.forward = torch.compile(part.forward, dynamic=True)

@@ -58,6 +58,7 @@ def test_compiling_gives_the_eager_result():
     fast = FastModel(model, CPU, "fp32", compile=True)
     with fast.running():
         torch.testing.assert_close(fast.model(clip), expected, atol=1e-4, rtol=1e-4)
+    assert torch._dynamo.utils.counters["stats"]["unique_graphs"] > 0
 
 
 def test_only_precisions_in_hardware_are_used(monkeypatch):
