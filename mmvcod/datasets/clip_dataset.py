@@ -14,6 +14,7 @@ from mmvcod.datasets.clips import Clip, cut_clips
 from mmvcod.datasets.replay import transform_clip
 from mmvcod.errors import InputError, some
 from mmvcod.io.layouts import find_sequences
+from mmvcod.io.limits import check_clip_len
 from mmvcod.io.sequences import Frame, Sequence
 from mmvcod.io.splits import as_stills, select_split, units_of
 from mmvcod.io.video_frames import FrameAddress, with_video_frames
@@ -68,6 +69,7 @@ class ClipDataset(BaseDataset):
         video_backend: str = "pyav",
         **kwargs: Any,
     ) -> None:
+        check_clip_len(clip_len)
         if stride < 1:
             raise InputError(f"The clip stride must be at least 1, not {stride}")
         self.split = split
@@ -117,7 +119,7 @@ class ClipDataset(BaseDataset):
                 yield from cut_clips([frame], self.clip_len)
             return
         frames = sequence.frames if self.unlabelled_context else sequence.labelled
-        for phase in range(self.stride):
+        for phase in range(min(self.stride, len(frames))):
             yield from cut_clips(
                 frames[phase :: self.stride], self.clip_len, self.overlap
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from mmvcod.errors import InputError
+from mmvcod.io.limits import check_clip_len
 
 Item = TypeVar("Item")
 
@@ -28,6 +29,7 @@ def cut_clips(
     Neighbouring clips split their overlap, so a frame goes to the clip that
     shows more around it. The last clip moves back to end on the last frame.
     """
+    check_clip_len(clip_len)
     if not 0 <= overlap < clip_len:
         raise InputError(
             f"Need 0 <= overlap < clip_len, not overlap={overlap}, clip_len={clip_len}"

@@ -10,6 +10,7 @@ from PIL import Image, ImageOps
 
 from mmvcod.errors import InputError
 from mmvcod.io.files import atomic_path
+from mmvcod.io.limits import FRAME_LIMIT, check_frame_size
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"})
 
@@ -23,8 +24,11 @@ def open_image(path: Path | str) -> Iterator[Image.Image]:
     """
     try:
         with Image.open(path) as image:
+            check_frame_size(*image.size, path)
             yield image
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:  # Pillow's own limit is above ours
+        raise InputError(f"{path}: is past {FRAME_LIMIT}. Scale it down.") from error
+    except (OSError, SyntaxError) as error:
         raise InputError(f"{path}: cannot be read as an image ({error})") from error
 
 

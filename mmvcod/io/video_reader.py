@@ -14,6 +14,7 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from mmvcod.errors import InputError
+from mmvcod.io.limits import FRAME_LIMIT, MAX_PIXELS, MAX_SIDE, check_frame_size
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif"}
@@ -21,6 +22,8 @@ VIDEO_SUFFIXES = frozenset(
 )
 # FFmpeg would also draw a text file as video, and follow a playlist to other files.
 _FORMATS = "mov,avi,matroska,gif,mpegts,mpeg,mpegvideo,asf,flv,ogg,mxf,h264,hevc,mjpeg"
+# Decoders refuse larger frames before allocating them. They count their padding too.
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + 128 * MAX_SIDE)}
 _GIF_FRAME = re.compile(rb"\x21\xf9\x04....\x00\x2c", re.DOTALL)
 _DEFAULT_RATE = 25
 _SHORTFALL = 0.5  # seconds that a whole file may lack of the length it states
@@ -30,16 +33,24 @@ def open_video(path: Path) -> InputContainer:
     try:
         container = av.open(
             str(path.absolute()),
+            options=_DECODER_OPTIONS,
             container_options={"format_whitelist": _FORMATS},
             metadata_errors="ignore",
         )
     except (av.FFmpegError, OSError) as error:
         cause = "no such file" if not path.exists() else "not a video, or damaged"
         raise InputError(f"{path}: {cause}") from error
-    stream = container.streams.best("video")
-    if stream is None or stream.disposition & stream.disposition.attached_pic:
+    try:
+        stream = video_stream(container)
+        if stream is None or stream.disposition & stream.disposition.attached_pic:
+            raise InputError(f"{path}: holds no video")
+        if stream.codec_context is None:
+            raise InputError(f"{path}: FFmpeg has no decoder for its video")
+        check_frame_size(stream.width, stream.height, path)
+    except InputError:
         container.close()
-        raise InputError(f"{path}: holds no video")
+        raise
+    stream.codec_context.options = dict(_DECODER_OPTIONS)
     return container
 
 
@@ -102,6 +113,7 @@ class VideoReader:
         self._time: float | None = None
         origin = duration = 0.0
         for frame in self._decode():
+            check_frame_size(frame.width, frame.height, self.path)  # it may change
             due = 0.0 if self._time is None else self._time + duration
             stamp = self._stamp(frame)
             if stamp is None:
@@ -117,7 +129,10 @@ class VideoReader:
                 self._note("a frame has errors")
             yield time, duration, frame
         if self._time is None:
-            raise InputError(f"{self.path}: no frame of it can be decoded")
+            raise InputError(
+                f"{self.path}: no frame of it can be decoded. It is damaged, or past "
+                f"{FRAME_LIMIT}"
+            )
         if self._damage:
             raise InputError(f"{self.path}: damaged {self._damage}")
 
