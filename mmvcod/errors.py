@@ -1,5 +1,6 @@
 """Errors that the user can mend. The command line prints them with no traceback."""
 
+import traceback
 from collections.abc import Iterable
 from importlib.util import find_spec
 
@@ -20,6 +21,25 @@ def require_framework() -> None:
                 f"Models need {module}, which is not installed. "
                 f"In the mmvcod checkout, run: pip install '.[{extra}]'"
             )
+
+
+def config_error(config: object, error: BaseException) -> InputError:
+    """Say in one line how loading or starting a config failed."""
+    while type(error) is ImportError and error.__context__:  # MMEngine wraps these
+        error = error.__context__
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename.endswith(str(config))]
+    if isinstance(error, SyntaxError):
+        lines, cause = [error.lineno], error.msg
+    elif "Original Traceback" in str(error):  # from a loader's worker
+        cause = str(error).strip().splitlines()[-1]
+    else:
+        cause = f"{type(error).__name__}: {error}".split(". Please check")[0]
+    where = f", line {lines[-1]}" if lines else ""
+    return InputError(
+        f"{config}{where}: {' '.join(cause.split()).rstrip('.')}. Check the config and "
+        "its options; MMVCOD_TRACEBACK=1 shows where this arose."
+    )
 
 
 def some(items: Iterable[object], limit: int = 5) -> str:

@@ -40,6 +40,34 @@ def small_config(data_root, work_dir, max_iters=2):
     return cfg
 
 
+def epoch_config(data_root, work_dir, **probe):
+    """Three epochs of two steps, with validation and every source of randomness."""
+    import tests.engine.probe  # noqa: F401
+    from mmvcod.apis.configs import load_config
+
+    cfg, full = small_config(data_root, work_dir), load_config("vcod/yuv20k.py")
+    for key in ("default_hooks", "log_processor", "val_cfg", "val_evaluator"):
+        cfg[key] = full[key]
+    cfg.train_cfg = dict(full.train_cfg, max_epochs=3)
+    cfg.model.backbone.encoder.drop_path_rate = 0.3
+    cfg.train_dataloader.sampler = full.train_dataloader.sampler
+    cfg.train_dataloader.dataset.indices = 4
+    cfg.train_dataloader.dataset.pipeline.insert(-1, dict(type="PhotoMetricDistortion"))
+    cfg.val_dataloader = cfg.to_dict()["test_dataloader"]
+    cfg.val_dataloader.dataset.indices = 1
+    cfg.custom_imports.imports.append("tests.engine.probe")
+    cfg.custom_hooks = [*cfg.custom_hooks, dict(type="ProbeHook", **probe)]
+    return cfg
+
+
+def same_weights(first, second):
+    import torch
+
+    return first.keys() == second.keys() and all(
+        torch.equal(first[key], second[key]) for key in first
+    )
+
+
 def randomise(module, std=0.2):
     """Move every weight off its start, where zeros would hide a wrong formula."""
     import torch

@@ -1,16 +1,22 @@
 """Finding a config, and the edits that command-line flags stand for."""
 
+import argparse
 import copy
 from collections.abc import Iterator
+from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-from mmengine.config import Config
+from mmengine.config import Config, DictAction
 
 import mmvcod
-from mmvcod.errors import InputError
+from mmvcod.errors import InputError, config_error
+from mmvcod.io.limits import check_clip_len, check_frame_size
 
 LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
+_PACKAGE = "mmvcod::"
 
 
 def shipped_configs() -> Path:
@@ -24,14 +30,43 @@ def shipped_configs() -> Path:
 
 
 def load_config(config: str | Path | Config) -> Config:
-    """Load a config file, or a shipped one by name, such as ``vcod/yuv20k.py``."""
+    """Load a config file, or a shipped one by name, such as ``vcod/yuv20k.py``.
+
+    In the file, ``_base_ = "mmvcod::vcod/yuv20k.py"`` inherits a shipped config.
+    """
     if isinstance(config, Config):
         return copy.deepcopy(config)
-    shipped = shipped_configs() / str(config).removeprefix("configs/")
-    for path in (Path(config), shipped):
+    name = str(config).removeprefix(_PACKAGE).removeprefix("configs/")
+    for path in (Path(config).expanduser(), shipped_configs() / name):
         if path.is_file():
-            return Config.fromfile(str(path))
+            return _parse(path)
     raise InputError(f"{config}: no such config, here or in {shipped_configs()}")
+
+
+def _parse(path: Path) -> Config:
+    find_other_base = Config._get_cfg_path  # its table of packages is fixed
+
+    def find_base(base: str, filename: str) -> tuple[str, str | None]:
+        if base.startswith(_PACKAGE):
+            return str(shipped_configs() / base.removeprefix(_PACKAGE)), None
+        return find_other_base(base, filename)
+
+    try:
+        with patch.object(Config, "_get_cfg_path", staticmethod(find_base)):
+            return Config.fromfile(str(path))
+    except Exception as error:  # a config is a program, and can fail in any way
+        raise config_error(path, error) from error
+
+
+def check_limits(tree: dict) -> None:
+    """Refuse clips and input sizes past the limits, before anything is allocated."""
+    for option in ("clip_len", "num_frames"):
+        for node in nodes_with(tree, option):
+            check_clip_len(node[option], option)
+    for node in nodes_with(tree, "scale"):
+        if node.get("type") == "Resize" and (scale := node["scale"]):
+            width, height = (scale, scale) if isinstance(scale, int) else scale
+            check_frame_size(width, height, "The scale of Resize")
 
 
 def nodes_with(tree: Any, key: str) -> Iterator[dict]:
@@ -43,6 +78,23 @@ def nodes_with(tree: Any, key: str) -> Iterator[dict]:
     if isinstance(tree, list | tuple):
         for branch in tree:
             yield from nodes_with(branch, key)
+
+
+def set_options(cfg: Config, options: list[str]) -> None:
+    """Apply what ``--cfg-options`` takes, such as ``train_cfg.max_epochs=20``."""
+    for option in options:
+        key, equals, _ = option.partition("=")
+        if not equals:
+            raise InputError(f"--cfg-options takes KEY=VALUE, not '{option}'")
+        top = key.split(".")[0]  # deeper down, the component itself objects
+        if top not in cfg and (near := get_close_matches(top, list(cfg), cutoff=0.85)):
+            raise InputError(f"The config has no '{top}'. Did you mean '{near[0]}'?")
+        try:
+            parsed = argparse.Namespace()
+            DictAction([], "options")(None, parsed, [option])
+            cfg.merge_from_dict(parsed.options)
+        except (AssertionError, KeyError, TypeError) as error:
+            raise config_error(option, error) from error
 
 
 def set_data(cfg: Config, loaders: tuple[str, ...] = LOADERS, **options: Any) -> None:
@@ -87,3 +139,13 @@ def drop_validation(cfg: Config) -> None:
     for dataset in nodes_with(cfg.train_dataloader, "split"):
         if dataset["split"] == "train":
             dataset["split"] = "trainval"
+
+
+def add_tensorboard(cfg: Config) -> None:
+    """Log losses, validation scores and clip overlays for TensorBoard."""
+    if find_spec("tensorboard") is None:
+        raise InputError("--tensorboard needs: pip install tensorboard")
+    backend, hook = dict(type="TensorboardVisBackend"), dict(type="ClipOverlayHook")
+    if backend not in cfg.visualizer.vis_backends:
+        cfg.visualizer.vis_backends.append(backend)
+    cfg.default_hooks.setdefault("overlays", hook)

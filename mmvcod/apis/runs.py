@@ -1,15 +1,17 @@
 """Training and testing through MMEngine's runner."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from mmengine.config import Config
-from mmengine.runner import find_latest_checkpoint
 
-from mmvcod.apis.configs import load_config, set_data
+from mmvcod.apis.configs import check_limits, load_config, set_data
 from mmvcod.engine import ClipRunner
-from mmvcod.errors import InputError
+from mmvcod.errors import InputError, config_error
 from mmvcod.evaluation.compare import Dataset
 from mmvcod.evaluation.folders import read_dataset
+from mmvcod.io.files import OUT_OF_SPACE
 
 
 def train_model(config: str | Path | Config) -> Path:
@@ -18,21 +20,20 @@ def train_model(config: str | Path | Config) -> Path:
     With ``resume`` set, the run goes on from its work folder's last checkpoint,
     or starts afresh if there is none yet.
     """
-    cfg = _with_work_dir(load_config(config))
-    started = Path(cfg.work_dir, "last_checkpoint").is_file()
-    if started and not cfg.get("resume"):
+
+    def train(runner: ClipRunner) -> Path | None:
+        runner.train()
+        return runner.last_checkpoint()
+
+    try:
+        return _run(load_config(config), train)
+    except OSError as error:
+        if error.errno not in OUT_OF_SPACE:
+            raise
         raise InputError(
-            f"{cfg.work_dir} holds the checkpoints of an earlier run. "
-            "Go on with --resume, or choose another --work-dir."
-        )
-    if cfg.get("load_from"):
-        cfg.stage_one = cfg.load_from
-    # MMEngine would resume from load_from, which is stage one's checkpoint.
-    cfg.resume = started
-    if started:
-        cfg.load_from = str(_last_checkpoint(cfg))
-    ClipRunner.from_cfg(cfg).train()
-    return _last_checkpoint(cfg)
+            f"{error.filename or 'The work folder'}: {error.strerror}. Earlier "
+            "checkpoints are kept. Make room, then go on with --resume."
+        ) from error
 
 
 def test_model(
@@ -49,14 +50,14 @@ def test_model(
         out_dir: Save probability maps as ``<out_dir>/<sequence>/<frame>.png``.
         show_dir: Save frame | truth | prediction pictures likewise.
     """
-    cfg = _with_work_dir(load_config(config))
-    cfg.update(load_from=str(checkpoint), resume=False)
+    cfg = load_config(config)
+    cfg.load_from = str(checkpoint)
     if out_dir or show_dir:
         folders = dict(out_dir=out_dir, show_dir=show_dir)
         save = {key: str(folder) for key, folder in folders.items() if folder}
         hooks = cfg.get("custom_hooks") or []
         cfg.custom_hooks = [*hooks, dict(type="SaveFramesHook", **save)]
-    return ClipRunner.from_cfg(cfg).test()
+    return _run(cfg, ClipRunner.test)
 
 
 test_model.__test__ = False  # type: ignore[attr-defined]  # not for pytest to collect
@@ -80,12 +81,18 @@ def save_maps(
     test_model(cfg, checkpoint, out_dir)
 
 
-def _with_work_dir(cfg: Config) -> Config:
-    if not cfg.get("work_dir"):
-        cfg.work_dir = str(Path("work_dirs", Path(cfg.filename or "run").stem))
-    return cfg
-
-
-def _last_checkpoint(cfg: Config) -> Path:
-    # By name, so that a work folder still resumes after it has been moved.
-    return Path(cfg.work_dir, Path(find_latest_checkpoint(cfg.work_dir)).name)
+def _run(cfg: Config, job: Callable[[ClipRunner], Any]) -> Any:
+    default = Path("work_dirs", Path(cfg.filename or "run").stem)
+    cfg.work_dir = str(Path(str(cfg.get("work_dir") or default)).expanduser())
+    runner = None
+    try:
+        check_limits(cfg.to_dict())
+        runner = ClipRunner.from_cfg(cfg)
+        return job(runner)
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        if runner and runner.has_stepped:
+            raise
+        # Until one batch has gone through, the config is by far the likeliest cause.
+        raise config_error(cfg.filename or "The config", error) from error

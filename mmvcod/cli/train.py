@@ -27,10 +27,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-validate", action="store_true", help="train on the validation split too"
     )
+    parser.add_argument(
+        "--tensorboard", action="store_true", help="log losses, scores and overlays"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     cfg = config_from(args, "train_dataloader")
+    from mmengine.dist import is_main_process
+
     from mmvcod.apis import configs, train_model
 
     if args.resume:
@@ -46,4 +51,8 @@ def run(args: argparse.Namespace) -> None:
         configs.set_max_iters(cfg, args.max_iters)
     if args.no_validate:
         configs.drop_validation(cfg)
-    print(f"Last checkpoint: {train_model(cfg)}")
+    if args.tensorboard:
+        configs.add_tensorboard(cfg)
+    last = train_model(cfg)
+    if is_main_process():
+        print(f"Last checkpoint: {last}")

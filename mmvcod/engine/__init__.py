@@ -1,17 +1,29 @@
 """Runner, loops, hooks and checkpoints. Importing registers all of mmvcod."""
 
 import mmvcod.models  # noqa: F401
-from mmvcod.engine.hooks import FreezeNormHook, ProgressBarHook, SaveFramesHook
+from mmvcod.engine.checkpoint_hook import SafeCheckpointHook
+from mmvcod.engine.hooks import (
+    ClipOverlayHook,
+    FreezeNormHook,
+    ProgressBarHook,
+    SafeLoggerHook,
+    SaveFramesHook,
+)
 from mmvcod.engine.loops import ClipTestLoop, ClipValLoop
 from mmvcod.engine.precision import AutocastOptimWrapper
 from mmvcod.engine.runner import ClipRunner
+from mmvcod.engine.train_loop import ResumableTrainLoop
 
 __all__ = [
     "AutocastOptimWrapper",
+    "ClipOverlayHook",
     "ClipRunner",
     "ClipTestLoop",
     "ClipValLoop",
     "FreezeNormHook",
     "ProgressBarHook",
+    "ResumableTrainLoop",
+    "SafeCheckpointHook",
+    "SafeLoggerHook",
     "SaveFramesHook",
 ]

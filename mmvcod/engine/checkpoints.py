@@ -1,64 +1,49 @@
 """Checkpoints as data: read without running code, and checked against the model."""
 
-import pickle
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
+from mmvcod.engine.unpickling import load_as_data
 from mmvcod.errors import InputError, some
 
 FORMAT_VERSION = 1
 
 
-class _Inert:
-    """Stands in for any object in a pickle that is not a tensor or plain data."""
-
-    def __init__(self, *args: Any) -> None:
-        pass
-
-    def __setstate__(self, state: Any) -> None:
-        pass
-
-
 def read_checkpoint(path: Path | str) -> dict:
-    """Read a checkpoint, or a bare state dict, as ``state_dict``, ``meta`` and more.
-
-    Other MMEngine projects pickle their logs beside the weights. Such objects
-    come back inert, so their checkpoints open and none of their code runs.
-    """
+    """Read a checkpoint, or a bare state dict, as ``state_dict``, ``meta`` and more."""
     path = Path(path).expanduser()
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint")
+    read = load_file if path.suffix == ".safetensors" else load_as_data
     try:
-        names = torch.serialization.get_unsafe_globals_in_checkpoint(path)
-    except (ValueError, OSError, RuntimeError, pickle.UnpicklingError):
-        names = []  # torch's older format cannot be scanned; loading will tell
-    stand_ins: list[Any] = [(type("Inert", (_Inert,), {}), name) for name in names]
-    try:
-        with torch.serialization.safe_globals(stand_ins):
-            content = torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as error:  # damaged pickles fail in many ways
-        raise InputError(
-            f"{path}: damaged, or not a checkpoint of plain weights "
-            f"({type(error).__name__})"
-        ) from error
+        content: Any = read(path)
+    except SafetensorError as error:
+        raise InputError(f"{path}: damaged ({error})") from error
 
-    if isinstance(content, dict) and "state_dict" not in content:
+    if not isinstance(content, dict) or "state_dict" not in content:
         content = dict(state_dict=content)
-    weights = content["state_dict"] if isinstance(content, dict) else None
+    if not isinstance(content.get("meta"), dict):
+        content["meta"] = {}
+    meta, weights = content["meta"], content["state_dict"]
+    meta.pop("config", None)  # MMEngine would run this text on resuming
+    record = meta.get("mmvcod", dict(format_version=FORMAT_VERSION))
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{path}: has format {version}, from a newer mmvcod. Upgrade to read it."
+        )
     if not isinstance(weights, dict) or not all(map(torch.is_tensor, weights.values())):
         raise InputError(f"{path}: holds no state dict")
     content["state_dict"] = {
-        key.removeprefix("module."): tensor for key, tensor in weights.items()
+        str(key).removeprefix("module."): tensor for key, tensor in weights.items()
     }
-    meta = content.setdefault("meta", {})
-    meta.pop("config", None)  # MMEngine would run this text on resuming
-    if meta.get("mmvcod", {}).get("format_version", 0) > FORMAT_VERSION:
-        raise InputError(f"{path}: written by a newer mmvcod. Upgrade to read it.")
     return content
 
 
@@ -112,7 +97,7 @@ def plain(value: Any) -> Any:
     """Copy nested containers using only types that restricted loading accepts."""
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | range | set):
         return [plain(item) for item in value]
     if isinstance(value, tuple):
         return tuple(plain(item) for item in value)

@@ -1,10 +1,14 @@
 """Hooks for fine-tuning on clips and for saving what a test predicts."""
 
+import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mmengine.hooks import Hook
+import numpy as np
+from mmengine.dist import master_only
+from mmengine.hooks import Hook, LoggerHook
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
@@ -12,9 +16,11 @@ from torch import nn
 from tqdm import tqdm
 
 from mmvcod.datasets.loading import load_pixels
+from mmvcod.engine.checkpoints import plain
 from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import probability_map
 from mmvcod.io.drawing import side_by_side
+from mmvcod.io.files import write_text
 from mmvcod.io.images import resize_to, write_image
 
 
@@ -63,6 +69,20 @@ class ProgressBarHook(Hook):
 
 
 @HOOKS.register_module()
+class SafeLoggerHook(LoggerHook):
+    """Writes a test's scores once and whole, where ``LoggerHook``'s ranks race."""
+
+    @master_only
+    def after_test_epoch(self, runner: Runner, metrics: dict | None = None) -> None:
+        scores, line = runner.log_processor.get_log_after_epoch(
+            runner, len(runner.test_dataloader), "test", with_non_scalar=True
+        )
+        runner.logger.info(line)
+        text = json.dumps(self._process_tags(plain(scores)))
+        write_text(Path(runner.log_dir, self.json_log_path), text)
+
+
+@HOOKS.register_module()
 class SaveFramesHook(Hook):
     """Save each scored test frame as ``<folder>/<sequence>/<frame>``.
 
@@ -89,10 +109,52 @@ class SaveFramesHook(Hook):
             if self.out_dir:
                 write_image(_target(self.out_dir, sample, ".png"), pred)
             if self.show_dir:
-                frame = resize_to(load_pixels(sample.metainfo, pred.shape), pred.shape)
-                truth = (sample.gt_sem_seg.data[0] == 1).cpu().numpy()
-                picture = side_by_side(frame, truth, pred > 127)
+                picture = _picture(sample, pred, pred.shape)
                 write_image(_target(self.show_dir, sample, ".jpg"), picture)
+
+
+@HOOKS.register_module()
+class ClipOverlayHook(Hook):
+    """Hand the visualizer frame | truth | prediction, a row for each labelled frame.
+
+    Args:
+        num_clips: How many validation clips, spread evenly and the same each time.
+        width: Of one panel, in pixels.
+    """
+
+    def __init__(self, num_clips: int = 4, width: int = 320) -> None:
+        self.num_clips = num_clips
+        self.width = width
+
+    @master_only
+    def after_val_iter(
+        self,
+        runner: Runner,
+        batch_idx: int,
+        data_batch: Any = None,
+        outputs: Sequence[SegDataSample] = (),
+    ) -> None:
+        if batch_idx % math.ceil(len(runner.val_dataloader) / self.num_clips):
+            return
+        clip = outputs[: len(outputs) // len(data_batch["inputs"])]
+        labelled = [sample for sample in clip if sample.get("scored", True)]
+        height, width = labelled[0].ori_shape
+        panel = math.ceil(height * self.width / width), self.width
+        rows = [
+            _picture(s, probability_map(s.seg_logits.data), panel) for s in labelled
+        ]
+        runner.visualizer.add_image(f"clip_{batch_idx}", np.vstack(rows), runner.iter)
+
+
+def _picture(
+    sample: SegDataSample, pred: np.ndarray, shape: tuple[int, ...]
+) -> np.ndarray:
+    truth = (sample.gt_sem_seg.data[0] == 1).byte().mul(255).cpu().numpy()
+    return side_by_side(
+        resize_to(load_pixels(sample.metainfo, pred.shape), shape),
+        resize_to(truth, shape) > 127,
+        resize_to(pred, shape) > 127,
+    )
 
 
 def _target(folder: str, sample: SegDataSample, suffix: str) -> Path:

@@ -21,6 +21,10 @@ class FrameEvaluator(Evaluator):
     def __init__(self, evaluator: Evaluator, num_clips: int) -> None:
         self._inner = evaluator
         self.metrics = evaluator.metrics
+        for metric in self.metrics:
+            # Through the process group, even gloo's, and not through pickles in a
+            # folder that every node must share.
+            metric.collect_device = "gpu"
         self._dataset_meta = evaluator.dataset_meta
         rank, world_size = get_dist_info()
         self._own_clips = len(range(rank, num_clips, world_size))

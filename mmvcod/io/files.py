@@ -1,11 +1,15 @@
 """Writing files so that a reader never sees half of one."""
 
+import errno
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -16,8 +20,19 @@ def atomic_path(path: Path) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.errno in OUT_OF_SPACE and not error.filename:
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path, suffix: str) -> None:
+    """Delete what killed processes had begun to write through ``atomic_path``."""
+    for path in folder.glob(f".*{suffix}"):
+        if re.match(r"\.\d+\.", path.name):
+            path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
