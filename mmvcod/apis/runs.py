@@ -1,6 +1,7 @@
 """Training and testing through MMEngine's runner."""
 
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from mmvcod.errors import InputError, config_error
 from mmvcod.evaluation.compare import Dataset
 from mmvcod.evaluation.folders import read_dataset
 from mmvcod.io.files import OUT_OF_SPACE
+
+_RUN_COUNTER = count()
 
 
 def train_model(config: str | Path | Config) -> Path:
@@ -82,8 +85,13 @@ def save_maps(
 
 
 def _run(cfg: Config, job: Callable[[ClipRunner], Any]) -> Any:
-    default = Path("work_dirs", Path(cfg.filename or "run").stem)
-    cfg.work_dir = str(Path(str(cfg.get("work_dir") or default)).expanduser())
+    name = Path(cfg.filename or "run").stem
+    cfg.work_dir = str(
+        Path(str(cfg.get("work_dir") or f"work_dirs/{name}")).expanduser()
+    )
+    # Runs of one name that start in the same second would share logs and scores.
+    if earlier_runs := next(_RUN_COUNTER):
+        cfg.experiment_name = f"{cfg.get('experiment_name') or name}_{earlier_runs}"
     runner = None
     try:
         check_limits(cfg.to_dict())
