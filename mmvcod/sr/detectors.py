@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,9 @@ class Model(Method):
         config: Its config. mmvcod's checkpoints carry their own.
         stills: Show the model each frame of a video alone.
         device: By default a GPU if there is one.
-        options: Other arguments of ``VCODInferencer``.
+        overlap: Frames that neighbouring clips share; the config's by default.
+        precision: Not ``auto`` by default, since bf16 can move a score by more
+            than the choice of upscaler does.
     """
 
     def __init__(
@@ -32,20 +33,28 @@ class Model(Method):
         config: str | Path | None = None,
         stills: bool = False,
         device: str | None = None,
-        **options: Any,
+        overlap: int | None = None,
+        precision: str = "fp32",
     ) -> None:
         self.weights, self.config = Path(weights).expanduser(), config
         self.temporal = not stills
-        self.device, self.options = device, options
+        self.device, self.overlap, self.precision = device, overlap, precision
 
     @cached_property
     def inferencer(self) -> VCODInferencer:
-        return VCODInferencer(self.config, self.weights, self.device, **self.options)
+        return VCODInferencer(
+            self.config,
+            self.weights,
+            self.device,
+            overlap=self.overlap,
+            precision=self.precision,
+        )
 
     @cached_property
     def _fingerprint(self) -> str:
         model = self.inferencer
-        return digest(model.loaded.fingerprint(), model.overlap, self.temporal)
+        settings = model.overlap, model.precision, self.temporal
+        return digest(model.loaded.fingerprint(), *settings)
 
     def missing(self, places: list[Place]) -> list[str]:
         lines = absent(self.weights)

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from mmvcod.engine.checkpoints import load_weights
 from mmvcod.errors import InputError
+from mmvcod.sr.digests import digest_files
 from mmvcod.sr.edsr import EDSR
 
 
@@ -23,6 +24,7 @@ class Network:
     def __init__(self, path: Path, device: str | None, res_scale: float | None) -> None:
         self.path = path
         weights = _read(path)
+        self.content = digest_files([path])  # now, since the file may change later
         self._channels = 3
         model: Any
         if EDSR.fits(weights):

@@ -140,7 +140,8 @@ class Program(Method):
 
     def key(self, place: Place) -> str:
         words = [_fill(word, **place._asdict()) for word in self.command]
-        named = [self.cwd / word.rpartition("=")[2] for word in words[1:]]
+        values = [word.partition("=")[2] for word in words[1:]]  # of --option=file
+        named = [self.cwd / word for word in words[1:] + values]
         for path in self._weights(place):
             named += [path, *sorted(path.rglob("*"))]
         files = [Path(str(self._executable)), *filter(_is_content, named)]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mmvcod.errors import InputError
-from mmvcod.sr.digests import digest, digest_files
+from mmvcod.sr.digests import digest
 from mmvcod.sr.methods import UPSCALERS, Job, Method, Place, absent
 from mmvcod.sr.networks import Network
 from mmvcod.sr.resize import enlarge
@@ -89,9 +89,7 @@ class Checkpoint(Upscaler):
 
     @cached_property
     def network(self) -> Network:
-        network = Network(self.weights, self.device, self.res_scale)
-        self._loaded = digest_files([self.weights])  # the file may change later
-        return network
+        return Network(self.weights, self.device, self.res_scale)
 
     @property
     def scale(self) -> int:  # type: ignore[override]
@@ -101,7 +99,7 @@ class Checkpoint(Upscaler):
         return in_tiles(self.network, pixels, self.scale, self.tile, self.overlap)
 
     def fingerprint(self) -> str:
-        return digest(self.scale, self._loaded, self.tile, self.overlap, self.res_scale)
+        return digest(self.network.content, self.tile, self.overlap, self.res_scale)
 
     def missing(self, places: list[Place]) -> list[str]:
         return absent(self.weights)

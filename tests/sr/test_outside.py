@@ -5,6 +5,8 @@ import pytest
 
 from mmvcod.errors import InputError
 from mmvcod.io.images import read_frame
+from mmvcod.sr.methods import Place
+from mmvcod.sr.outside import Program
 from mmvcod.sr.resize import enlarge
 from tests.helpers import save
 from tests.sr.conftest import write_scene
@@ -69,6 +71,16 @@ def test_a_program_runs_again_when_its_files_change(run, program):
     assert runs() == 4
     Path("tool/run.py").write_text(SCRIPT + "\n")
     assert runs() == 6
+
+
+@pytest.mark.parametrize("word", ["epoch=3.ckpt", "--model=epoch=3.ckpt"])
+def test_a_file_named_in_the_command_counts(word, tmp_path):
+    command = [sys.executable, word, "x" * 5000, "{input}", "{output}"]
+    keys = set()
+    for content in ("old", "new", "old"):
+        (tmp_path / "epoch=3.ckpt").write_text(content)
+        keys.add(Program(command, [], tmp_path).key(Place("photos", "original", 4)))
+    assert len(keys) == 2
 
 
 def test_a_programs_faults_are_named(run, program):

@@ -9,14 +9,16 @@ import pytest
 import torch
 
 from mmvcod.apis import VCODInferencer
+from mmvcod.apis.loading import load_model
 from mmvcod.cli.main import main
 from mmvcod.errors import InputError
 from mmvcod.evaluation import score_frame
 from mmvcod.io.images import read_frame, read_map
 from mmvcod.io.video_writer import video_writer
 from mmvcod.sr.cache import Cache
+from mmvcod.sr.detectors import Model
 from mmvcod.sr.measures import fidelity
-from mmvcod.sr.methods import DETECTORS
+from mmvcod.sr.methods import DETECTORS, Place
 from mmvcod.sr.report import save_report
 from mmvcod.sr.resize import enlarge, reduce
 from tests.helpers import blob, grey, save
@@ -98,6 +100,7 @@ def test_videos_keep_their_context_and_protocol(run, seen):
 
 def test_failed_cells_are_reported_and_the_others_finish(run):
     torch.save(edsr(steps=(2,)), "x2.pt")
+    Path("typo.py").write_text("model = dict(")
     write_scene(Path("torn"), "ant", 0)
     Path("torn/Imgs/ant.png").write_bytes(b"torn")
     findings = run(
@@ -107,7 +110,11 @@ def test_failed_cells_are_reported_and_the_others_finish(run):
             gone=dict(type="Checkpoint", weights="gone.pt"),
             bicubic=dict(type="Bicubic"),
         ),
-        detectors=dict(bad=dict(type="Channel", index=3), red=dict(type="Channel")),
+        detectors=dict(
+            typo=dict(type="Model", weights="x2.pt", config="typo.py"),
+            bad=dict(type="Channel", index=3),
+            red=dict(type="Channel"),
+        ),
     )
     assert set(findings.scores) == {
         ("photos", u, "red") for u in ("original", "bicubic")
@@ -119,6 +126,7 @@ def test_failed_cells_are_reported_and_the_others_finish(run):
         ("photos", "bicubic", "bad"): "IndexError",
     }.items():
         assert cause in findings.row(*cell)["error"]
+    assert "typo.py, line 1" in findings.plan.missing[-1]
     save_report(findings)
     assert "Missing: upscaler gone: no gone.pt" in Path("work/report.html").read_text()
 
@@ -177,18 +185,27 @@ def test_the_papers_grid_lists_all_that_is_missing(tmp_path, monkeypatch, capsys
     assert not list(tmp_path.iterdir())
 
 
+def test_a_models_key_follows_its_settings(checkpoint):
+    place = Place("clips", "original", 4)
+    auto, exact = Model(checkpoint, precision="auto"), Model(checkpoint)
+    same = auto.inferencer.precision == "fp32"
+    assert (auto.key(place) == exact.key(place)) == same
+    others = Model(checkpoint, stills=True), Model(checkpoint, overlap=4)
+    assert len({model.key(place) for model in (exact, *others)}) == 3
+
+
 def test_the_small_study_runs_a_checkpoint(checkpoint, clips_root, tmp_path):
     root, weights = clips_root / "test/owl_1.2", tmp_path / "model.pth"
     words = ["sr", "study", "sr/demo.py", "--work-dir", str(tmp_path / "work")]
     words += ["--cfg-options", f"datasets.demo.root={root}", "upscalers.nearest=None"]
     words += ["datasets.demo.protocol=video", f"detectors.demo.weights={weights}"]
-    model = VCODInferencer(weights=checkpoint)
+    model = load_model(weights=checkpoint)
     for _ in range(2):  # the second time with other weights in the same file
         model.model.decode_head.conv_seg.bias.data += 1
-        model.loaded.save(weights)
+        model.save(weights)
         assert main(words) == 0
         maps = sorted((tmp_path / "work/maps/demo/original/demo").iterdir())
-        results = VCODInferencer(weights=weights).stream(root)
+        results = VCODInferencer(weights=weights, precision="fp32").stream(root)
         for path, result in zip(maps, results, strict=True):
             assert np.array_equal(read_map(path), result.probability)
     record = json.loads((tmp_path / "work/results.json").read_text())
