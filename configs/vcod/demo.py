@@ -41,7 +41,6 @@ test_pipeline = [
 train_dataloader = dict(
     batch_size=2,
     num_workers=0,
-    persistent_workers=False,
     sampler=dict(type="InfiniteSampler"),
     dataset=dict(
         data_root="work_dirs/demo/data",

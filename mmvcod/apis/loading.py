@@ -4,6 +4,7 @@ import hashlib
 import json
 import warnings
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,14 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import DefaultScope
 from mmseg.registry import MODELS, TRANSFORMS
 
-from mmvcod.apis.configs import load_config, nodes_with
+from mmvcod.apis.configs import check_limits, load_config, nodes_with
 from mmvcod.engine.checkpoints import (
     FORMAT_VERSION,
     load_weights,
     plain,
     read_checkpoint,
 )
+from mmvcod.engine.unpickling import restricted_torch_load
 from mmvcod.errors import InputError
 from mmvcod.io.files import atomic_path
 
@@ -58,8 +60,10 @@ class LoadedModel:
         """Write the weights and what inference needs: no optimizer, paths or names."""
         record = dict(format_version=FORMAT_VERSION, config=plain(self.config))
         weights = {key: value.cpu() for key, value in self.model.state_dict().items()}
-        with atomic_path(path) as partial, partial.open("wb") as file:
-            torch.save(dict(state_dict=weights, meta=dict(mmvcod=record)), file)
+        buffer = BytesIO()  # torch's own writer hides a full disk in a RuntimeError
+        torch.save(dict(state_dict=weights, meta=dict(mmvcod=record)), buffer)
+        with atomic_path(path) as partial:
+            partial.write_bytes(buffer.getbuffer())
 
 
 def load_model(
@@ -98,10 +102,11 @@ def build_model(full_config: dict, untrusted_source: object = None) -> LoadedMod
     for key in _TRAINING_KEYS:
         for node in list(nodes_with(config, key)):
             del node[key]
+    check_limits(config)
     if untrusted_source:
         _check_components(config, untrusted_source)
 
-    with DefaultScope.overwrite_default_scope("mmseg"):
+    with DefaultScope.overwrite_default_scope("mmseg"), restricted_torch_load():
         model = revert_sync_batchnorm(MODELS.build(config.model))
     if model.out_channels > 2:
         raise InputError(f"The model has {model.out_channels} classes, not two")
@@ -114,6 +119,8 @@ def _check_components(config: ConfigDict, source: object) -> None:
     for registry in (MODELS, TRANSFORMS):
         registry.import_from_location()
         known |= {*registry.module_dict, *registry.root.module_dict}
+    # Some of mmseg's other loaders unpickle the file that they are given.
+    known -= {name for name in known if name.startswith("Load")} - {*_LOADING_STEPS}
     names = [node["type"] for node in nodes_with(config, "type")]
     names += [node["_scope_"] for node in nodes_with(config, "_scope_")]
     for name in names:

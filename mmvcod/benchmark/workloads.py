@@ -93,7 +93,7 @@ def loader(root: Path, resize_last: bool, count: int = 30) -> float:
     cfg = _config("vcod/yuv20k.py")
     set_data(cfg, data_root=root, split="all")
     options = cfg.train_dataloader
-    options.update(batch_size=1, persistent_workers=False)
+    options.batch_size = 1
     options.dataset.update(indices=[0, 1] * (count // 2 + 3))
     if resize_last:
         steps = options.dataset.pipeline

@@ -4,7 +4,7 @@ import argparse
 import os
 from typing import TYPE_CHECKING
 
-from mmvcod.errors import InputError, require_framework
+from mmvcod.errors import require_framework
 
 if TYPE_CHECKING:
     from mmengine.config import Config
@@ -70,21 +70,14 @@ def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
         split_loader: The loader that ``--split`` is for.
     """
     require_framework()
-    from mmengine.config import DictAction
-
-    from mmvcod.apis.configs import load_config, set_data
+    from mmvcod.apis.configs import load_config, set_data, set_options
     from mmvcod.engine.precision import use_mixed_precision
 
     os.environ.setdefault("LOCAL_RANK", args.local_rank)
     cfg = load_config(args.config)
     set_data(cfg, data_root=args.data_root, splits=args.splits)
     set_data(cfg, (split_loader,), split=args.split)
-    for option in args.cfg_options:
-        if "=" not in option:
-            raise InputError(f"--cfg-options takes KEY=VALUE, not '{option}'")
-    parsed = argparse.Namespace()
-    DictAction([], "options")(None, parsed, args.cfg_options)
-    cfg.merge_from_dict(parsed.options)
+    set_options(cfg, args.cfg_options)
     cfg.launcher = args.launcher
     if args.work_dir:
         cfg.work_dir = args.work_dir

@@ -17,6 +17,7 @@ from mmvcod.engine.devices import DTYPES, choose_precision, has_onednn, unfuse_a
 from mmvcod.models.layers.time import is_temporal
 
 _CACHED_PIXELS = 400_000  # the input whose features still fit a CPU's cache
+_WORTH_ROUNDING = 1_000_000  # parameters; a smaller model is no faster in 16 bits
 
 
 class FastModel:
@@ -42,6 +43,9 @@ class FastModel:
         compile: bool = False,
     ) -> None:
         self.device = device
+        size = sum(parameter.numel() for parameter in model.parameters())
+        if precision == "auto" and size < _WORTH_ROUNDING:
+            precision = "fp32"
         self.precision = choose_precision(device, precision)
         self._dtype = dtype = DTYPES[self.precision]
         self.model: Any = copy.deepcopy(model).eval().requires_grad_(False).to(device)

@@ -41,7 +41,7 @@ def model_and_logits(name, side=96):
 def test_the_rewritten_model_computes_the_same(name, side, device):
     model, clip, expected = model_and_logits(name, side)
     exact = 1e-4 if device == "cpu" else 1e-2  # a GPU's convolutions use TF32
-    for precision in ("fp32", "auto"):
+    for precision in ("fp32", devices.choose_precision(torch.device(device))):
         fast = FastModel(model, torch.device(device), precision)
         with fast.running():
             logits = fast.model(clip.to(device)).cpu()
@@ -59,6 +59,11 @@ def test_compiling_gives_the_eager_result():
     with fast.running():
         torch.testing.assert_close(fast.model(clip), expected, atol=1e-4, rtol=1e-4)
     assert torch._dynamo.utils.counters["stats"]["unique_graphs"] > 0
+
+
+def test_a_model_too_small_to_gain_stays_exact():
+    model, _, _ = model_and_logits("vcod/demo.py")
+    assert FastModel(model, CPU).precision == "fp32"
 
 
 def test_only_precisions_in_hardware_are_used(monkeypatch):

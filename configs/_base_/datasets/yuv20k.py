@@ -26,7 +26,6 @@ test_pipeline = [
 train_dataloader = dict(
     batch_size=2,
     num_workers=2,
-    persistent_workers=True,  # otherwise every epoch repeats its random numbers
     sampler=dict(type="DefaultSampler", shuffle=True),
     dataset=dict(
         type="ClipDataset",
