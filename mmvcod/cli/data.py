@@ -4,6 +4,9 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from mmvcod.cli.options import add_split_arguments
+from mmvcod.errors import InputError
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
@@ -11,10 +14,56 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "check", help="list unpaired, unreadable, empty and wrongly sized files"
     )
     check.add_argument("root", type=Path, metavar="ROOT")
-    check.add_argument("--workers", type=int, metavar="N", help="default: one a core")
+    stats = actions.add_parser(
+        "stats", help="count, measure and plot datasets, and propose attributes"
+    )
+    stats.add_argument("roots", nargs="+", type=Path, metavar="ROOT")
+    stats.add_argument("--out", type=Path, metavar="DIR", help="save plots and tables")
+    stats.add_argument(
+        "--attributes",
+        nargs="+",
+        metavar="CSV",
+        help="chart your own attributes: a table for each ROOT, or - for none",
+    )
+    add_split_arguments(stats)
+    for action, function in ((check, _check), (stats, _stats)):
+        action.add_argument(
+            "--workers", type=int, metavar="N", help="default: one a core"
+        )
+        action.set_defaults(action=function)
 
 
 def run(args: argparse.Namespace) -> int:
+    return args.action(args)
+
+
+def _stats(args: argparse.Namespace) -> int:
+    from mmvcod.evaluation.dataset_report import DatasetReport
+    from mmvcod.evaluation.dataset_stats import dataset_names, profile_dataset
+    from mmvcod.io.attributes import read_attributes
+    from mmvcod.io.layouts import find_sequences
+
+    tables = args.attributes or ["-"] * len(args.roots)
+    if len(tables) != len(args.roots):
+        raise InputError("--attributes needs a table for each ROOT, or - for none")
+    roots = dict(zip(dataset_names(args.roots), args.roots, strict=True))
+    given = {}
+    for (name, root), table in zip(roots.items(), tables, strict=True):
+        sequences = [sequence.name for sequence in find_sequences(root)]
+        if table != "-":
+            given[name] = read_attributes(Path(table), sequences)
+    options = args.split or "all", args.splits and Path(args.splits), args.workers
+    datasets = [profile_dataset(root, name, *options) for name, root in roots.items()]
+    report = DatasetReport(datasets, given)
+    print(report, end="")
+    if args.out:
+        for path in report.save(args.out):
+            print(f"Proposed attributes: {path}")
+        print(f"Plots and tables: {args.out}")
+    return 0
+
+
+def _check(args: argparse.Namespace) -> int:
     from mmvcod.io.check import check_dataset
 
     sequences, findings = check_dataset(args.root, args.workers)
