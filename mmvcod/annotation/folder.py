@@ -1,0 +1,178 @@
+"""A sequence that is being labelled: its frames, its prompts and the model's masks."""
+
+import hashlib
+import json
+import shutil
+from dataclasses import asdict
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from mmvcod.annotation.prompts import DEFAULT_OBJECT, Prompt
+from mmvcod.errors import InputError
+from mmvcod.io.files import atomic_path, write_text
+from mmvcod.io.footage import Footage, FrameChoice, find_footage
+from mmvcod.io.images import read_frame, write_image
+from mmvcod.io.pairing import frame_number, stem
+
+FORMAT_VERSION = 1
+RECORD = "annotation.json"
+
+
+class FrameInfo(NamedTuple):
+    """``number`` is what users call the frame: the one in its file's name."""
+
+    image: str
+    number: int
+    time: float
+    duration: float
+
+
+class Tracked(NamedTuple):
+    """A model's mask of one object on one frame. ``key`` sums up what it came from."""
+
+    key: str
+    edges: list[int]
+    confidence: float
+
+
+class AnnotationFolder:
+    """An existing folder; ``create`` makes one. Frames go by position, from 0.
+
+    Attributes:
+        given: The prompts from command lines, by position and then by object.
+        sam: The model of the last run.
+        detector: The key of the detector's proposals, if there are any.
+        main: The object that is meant where none is named.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._record = _read_record(path)
+        if "frames" not in self._record:
+            raise InputError(f"{path}: its frames are not all there. Give the video.")
+        self.frames = [FrameInfo(*row) for row in self._record["frames"]]
+        self.shape: tuple[int, int] = tuple(self._record["shape"])
+        self.pixel_aspect = Fraction(self._record["pixel_aspect"])
+        self.sam: str | None = self._record.get("sam")
+        self.detector: str | None = self._record.get("detector")
+        self.main: str = self._record.get("main", DEFAULT_OBJECT)
+        self.given = {
+            int(position): {name: Prompt(**fields) for name, fields in found.items()}
+            for position, found in self._record.get("prompts", {}).items()
+        }
+
+    @classmethod
+    def create(
+        cls,
+        source: Path,
+        out: Path,
+        name: str | None = None,
+        choice: FrameChoice | None = None,
+    ) -> "AnnotationFolder":
+        """Put a video's or folder's frames in ``out/name``, if not yet there."""
+        footage, *others = find_footage(source, stills=False)
+        if others:
+            raise InputError(f"{source}: holds several sequences. Give one of them.")
+        path = out / (name or footage.name.name)
+        record = {"format_version": FORMAT_VERSION, "footage": _identity(footage)}
+        if (path / RECORD).exists():
+            old = _read_record(path)
+            if "frames" in old:
+                same_frames = choice is None or asdict(choice) == old["choice"]
+                if old["footage"] == record["footage"] and same_frames:
+                    return cls(path)
+                raise InputError(
+                    f"{path}: holds other footage or other frames of it. Choose "
+                    "another --name, or give that folder as VIDEO to go on with it."
+                )
+            for image in (path / "Imgs").glob("*"):  # of a run that was cut short
+                if image.suffix != ".json":
+                    image.unlink()
+        elif any(path.glob("[!.]*")):
+            raise InputError(f"{path}: is not empty. Choose another --out or --name.")
+        write_text(path / RECORD, json.dumps(record))
+        record |= _extract(footage, choice or FrameChoice(), path / "Imgs")
+        write_text(path / RECORD, json.dumps(record))
+        return cls(path)
+
+    def save(self) -> None:
+        prompts = {
+            position: {name: vars(prompt) for name, prompt in found.items()}
+            for position, found in self.given.items()
+        }
+        self._record |= dict(
+            sam=self.sam, detector=self.detector, main=self.main, prompts=prompts
+        )
+        write_text(self.path / RECORD, json.dumps(self._record))
+
+    def read_frame(self, position: int) -> np.ndarray:
+        return read_frame(self.path / "Imgs" / self.frames[position].image)
+
+    def mask_path(self, position: int) -> Path:
+        return self._file("GT", position, "png")
+
+    def label_path(self, position: int) -> Path:
+        return self._file("Imgs", position, "json")
+
+    def tracked(self, position: int) -> dict[str, Tracked]:
+        """What models have found on a frame, by object."""
+        path = self._file(".tracks", position, "json")
+        found = json.loads(path.read_bytes()) if path.exists() else {}
+        return {name: Tracked(*fields) for name, fields in found.items()}
+
+    def store(self, position: int, name: str, tracked: Tracked) -> None:
+        found = self.tracked(position) | {name: tracked}
+        write_text(self._file(".tracks", position, "json"), json.dumps(found))
+
+    def _file(self, folder: str, position: int, suffix: str) -> Path:
+        return self.path / folder / f"{stem(self.frames[position].image)}.{suffix}"
+
+
+def _read_record(path: Path) -> dict:
+    try:
+        record = json.loads((path / RECORD).read_bytes())
+        newer = record["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path / RECORD}: is damaged, or not mmvcod's") from error
+    if newer:
+        raise InputError(f"{path / RECORD}: a newer mmvcod wrote it. Upgrade mmvcod.")
+    return record
+
+
+def _identity(footage: Footage) -> list:
+    """Stays the same when the footage is copied or moved."""
+    with (footage.files or [footage.path])[0].open("rb") as file:
+        return [footage.signature()[0], hashlib.sha256(file.read(2**20)).hexdigest()]
+
+
+def _extract(footage: Footage, choice: FrameChoice, folder: Path) -> dict:
+    frames, shapes = [], set()
+    total = footage.expected_frames(choice)
+    for frame in tqdm(footage.frames(choice), "frames", total, False, delay=1):
+        file = footage.files[frame.number] if footage.files else None
+        shapes.add(frame.pixels.shape[:2])
+        if len(shapes) > 1:
+            where = file or f"{footage.path}, frame {frame.number}"
+            raise InputError(f"{where}: differs in size from the frames before it")
+        if file and frame.name != file.stem:
+            raise InputError(f"{file}: another frame has the same stem. Keep one.")
+        image = file.name if file else f"{frame.name}.jpg"
+        if file:
+            with atomic_path(folder / image) as partial:
+                shutil.copyfile(file, partial)
+        else:
+            write_image(folder / image, frame.pixels)
+        frames.append(FrameInfo(image, frame.number, frame.time, frame.duration))
+    numbers = [frame_number(info.image) for info in frames]
+    if len(set(numbers) - {None}) == len(frames):
+        frames = [
+            f._replace(number=n or 0) for f, n in zip(frames, numbers, strict=True)
+        ]
+    aspect = str(frame.pixel_aspect)
+    return dict(
+        choice=asdict(choice), shape=shapes.pop(), pixel_aspect=aspect, frames=frames
+    )

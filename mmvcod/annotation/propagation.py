@@ -1,0 +1,109 @@
+"""Spreading prompts through a video.
+
+A frame takes an object from the nearest frame on which that object is prompted,
+forward or backward. So a correction mends frames on both of its sides, and the
+next run tracks only those again.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from tqdm import tqdm
+
+from mmvcod.annotation.features import FeatureStore
+from mmvcod.annotation.folder import AnnotationFolder, Tracked
+from mmvcod.annotation.prompts import Prompt, digest, to_edges
+from mmvcod.annotation.sam import Sam
+from mmvcod.annotation.tracker import Tracker
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """The frames that take one object from one prompt, in one direction.
+
+    Attributes:
+        name: The object.
+        prompts: What SAM 2 is shown first, by position. The last is the span's own.
+        frames: Their positions, leading away from the prompt.
+        key: Changes with anything that the masks depend on.
+    """
+
+    name: str
+    prompts: dict[int, Prompt]
+    frames: range
+    key: str
+
+    @property
+    def anchor(self) -> int:
+        return next(reversed(self.prompts))
+
+    @property
+    def recalled(self) -> list[int]:
+        """The tracked frame before the first, where a span is taken up midway."""
+        midway = abs(self.frames[0] - self.anchor) > 1
+        return [self.frames[0] - self.frames.step] if midway else []
+
+
+def plan(
+    name: str, prompts: dict[int, Prompt], length: int, reach: int, model: str
+) -> Iterator[Span]:
+    """Give each frame within ``reach`` of an object's prompts to the nearest one."""
+    anchors = sorted(prompts)
+    visible = [anchor for anchor in anchors if not prompts[anchor].absent]
+    if not visible:
+        return
+    cuts = [0, *((left + right) // 2 + 1 for left, right in pairwise(anchors)), length]
+    for anchor, (start, stop) in zip(anchors, pairwise(cuts), strict=True):
+        shown = {anchor: prompts[anchor]}
+        if prompts[anchor].absent:  # which does not say what to look out for
+            nearest = min(visible, key=lambda other: abs(other - anchor))
+            shown = {nearest: prompts[nearest]} | shown
+        key = digest([model, [[at, vars(prompt)] for at, prompt in shown.items()]])
+        first = anchor + (prompts[anchor].edges is not None)  # a mask needs no model
+        ahead = range(first, min(stop, anchor + reach + 1))
+        behind = range(anchor - 1, max(start, anchor - reach) - 1, -1)
+        yield from (Span(name, shown, run, key) for run in (ahead, behind) if run)
+
+
+def propagate(folder: AnnotationFolder, sam: Sam, spans: list[Span]) -> int:
+    """Track and store what is missing or out of date, and count those masks."""
+    spans = [span for span in (_rest_of(folder, span) for span in spans) if span.frames]
+    # One sweep each way, in which all objects take their turn on a frame together.
+    steps = sorted(
+        ((position, span) for span in spans for position in span.frames),
+        key=lambda step: (-step[1].frames.step, step[0] * step[1].frames.step),
+    )
+    uses = Counter(position for position, span in steps if position != span.anchor)
+    uses.update(at for span in spans for at in (*span.prompts, *span.recalled))
+    trackers: dict[Span, Tracker] = {}
+    with closing(FeatureStore(sam, folder.read_frame, uses, folder.path)) as features:
+        for position, span in tqdm(steps, "tracking", leave=False, unit="mask"):
+            if position == span.frames[0]:
+                trackers[span] = Tracker(sam, folder.shape)
+                for at, prompt in span.prompts.items():
+                    estimate = trackers[span].prompt(features(at), prompt)
+                for at in span.recalled:
+                    edges = folder.tracked(at)[span.name].edges
+                    trackers[span].recall(features(at), edges)
+            if position != span.anchor:
+                estimate = trackers[span].follow(features(position))
+            edges = to_edges(estimate.mask(folder.shape))
+            folder.store(
+                position, span.name, Tracked(span.key, edges, estimate.confidence)
+            )
+            if position == span.frames[-1]:
+                del trackers[span]
+    return len(steps)
+
+
+def _rest_of(folder: AnnotationFolder, span: Span) -> Span:
+    done = 0
+    for position in span.frames:
+        tracked = folder.tracked(position).get(span.name)
+        if tracked is None or tracked.key != span.key:
+            break
+        done += 1
+    return replace(span, frames=span.frames[done:])

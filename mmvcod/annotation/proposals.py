@@ -1,0 +1,51 @@
+"""Masks with no prompt: a detector's maps, refined."""
+
+from itertools import tee
+from pathlib import Path
+
+from tqdm import tqdm
+
+from mmvcod.annotation.folder import AnnotationFolder, Tracked
+from mmvcod.annotation.prompts import digest, to_edges
+from mmvcod.annotation.refiner import Refiner
+from mmvcod.apis import FrameResult, VCODInferencer
+from mmvcod.errors import InputError
+
+PROPOSAL = ""  # stored beside the objects' masks, under a name that none can have
+REACH = 24  # frames on each side of a prompt in which its masks replace proposals
+
+
+def propose(
+    folder: AnnotationFolder, refiner: Refiner, weights: str | Path | None
+) -> None:
+    """Store a proposal for each frame that lacks one from these weights."""
+    if weights:
+        detector = VCODInferencer(weights=weights, device=str(refiner.sam.device))
+        folder.detector = digest([detector.loaded.fingerprint(), refiner.fingerprint()])
+        folder.save()
+    if folder.detector is None:
+        return
+    positions = range(len(folder.frames))
+    missing = next((at for at in positions if not _has_proposal(folder, at)), None)
+    if missing is None:
+        return
+    if not weights:
+        raise InputError(
+            f"{folder.path}: the detector is not done. Give --weights again."
+        )
+    positions = positions[missing - missing % refiner.window :]
+    frames, copies = tee(map(folder.read_frame, positions))
+    maps = (result.probability for result in detector.stream(copies))
+    refined = refiner(zip(frames, maps, strict=True))
+    bar = tqdm(refined, "proposing", len(positions), False, unit="frame")
+    for position, result in zip(positions, map(FrameResult, bar), strict=True):
+        confidence = 1 - result.confidence
+        if result.present:
+            confidence = float(result.probability[result.mask].mean()) / 255
+        tracked = Tracked(folder.detector, to_edges(result.mask), confidence)
+        folder.store(position, PROPOSAL, tracked)
+
+
+def _has_proposal(folder: AnnotationFolder, position: int) -> bool:
+    tracked = folder.tracked(position).get(PROPOSAL)
+    return tracked is not None and tracked.key == folder.detector

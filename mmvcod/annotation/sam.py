@@ -1,0 +1,145 @@
+"""Loading SAM 2 and encoding frames with it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.device import get_device
+from torch.nn import functional
+
+from mmvcod.engine.precision import cpu_has_bf16
+from mmvcod.errors import InputError, MissingFrameworkError
+
+Features = list[torch.Tensor]  # three levels, each (H*W, 1, C)
+
+DEFAULT_SAM = "facebook/sam2.1-hiera-tiny"
+_MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Sam:
+    """transformers' SAM 2 video model.
+
+    Args:
+        name: A model on the Hugging Face hub, or a folder.
+        device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
+
+    Attributes:
+        side: Every frame is squeezed to a square of this side.
+        positions: The position encodings, which all frames share.
+        quality: The IoU that the model expects of the mask it made last.
+    """
+
+    def __init__(self, name: str | None = None, device: str | None = None) -> None:
+        self.name = name or DEFAULT_SAM
+        self.model = _load(self.name)
+        try:
+            self.device = torch.device(device or get_device())
+            self.model.to(self.device)
+        except (RuntimeError, AssertionError) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(f"Cannot use the device '{device}': {cause}") from error
+        if self.device.type == "cuda":
+            self._bf16 = torch.cuda.get_device_capability(self.device)[0] >= 8
+        else:
+            self._bf16 = self.device.type == "cpu" and cpu_has_bf16()
+            if self._bf16:
+                with _quiet():
+                    self.model.set_attn_implementation(_register_blockwise_attention())
+        self.side: int = self.model.config.image_size
+        self.positions: Features = []
+        self.quality = 0.0
+        # The video model drops this estimate before it returns.
+        self.model.mask_decoder.register_forward_hook(
+            lambda _, __, output: setattr(self, "quality", float(output[1].max()))
+        )
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for tensor in self.model.state_dict().values():
+            digest.update(tensor.cpu().contiguous().numpy())
+        return digest.hexdigest()[:16]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        precision = torch.autocast(self.device.type, torch.bfloat16, self._bf16)
+        with torch.inference_mode(), precision:
+            yield
+
+    def squared(self, pixels: np.ndarray) -> torch.Tensor:
+        """``(H, W, C)`` as float ``(1, C, side, side)``."""
+        tensor = torch.from_numpy(pixels.astype(np.float32)).to(self.device)
+        return functional.interpolate(
+            tensor.permute(2, 0, 1)[None], self.side, mode="bilinear", antialias=True
+        )
+
+    def encode(self, frame: np.ndarray) -> Features:
+        """The features of an RGB uint8 frame, which every prompt and track shares."""
+        pixels = self.squared(frame) / 255
+        mean, std = pixels.new_tensor([_MEAN, _STD])[..., None, None]
+        with self.running():
+            output = self.model.get_image_features((pixels - mean) / std)
+        self.positions = output.fpn_position_encoding
+        return [level.contiguous() for level in output.fpn_hidden_states]
+
+
+def _load(name: str) -> Any:
+    if find_spec("transformers") is None:
+        raise MissingFrameworkError(
+            "SAM 2 needs transformers. "
+            "In the mmvcod checkout, run: pip install '.[sam]'"
+        )
+    from transformers import Sam2VideoModel
+
+    try:
+        with _quiet():
+            loaded: Any = Sam2VideoModel.from_pretrained(
+                name,
+                dtype=torch.float32,
+                use_safetensors=True,
+                output_loading_info=True,
+            )
+    except Exception as error:  # the hub, safetensors and configs each have their own
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"--sam {name}: cannot be loaded ({cause})") from error
+    model, report = loaded
+    if report["missing_keys"]:
+        raise InputError(f"--sam {name}: not a whole SAM 2 video model")
+    return model
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """transformers has notices about the published configs that no user can act on."""
+    from transformers import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def _register_blockwise_attention() -> str:
+    """On a CPU in bf16, plain products take half the time of torch's fused kernel."""
+    from transformers import AttentionInterface
+
+    def attend(
+        module: Any,
+        query: torch.Tensor,  # (B, heads, tokens, C), like key and value
+        key: torch.Tensor,
+        value: torch.Tensor,
+        scaling: float,
+        **unused: Any,
+    ) -> tuple[torch.Tensor, None]:
+        key, value = (tensor.bfloat16().contiguous() for tensor in (key, value))
+        blocks = (query * scaling).split(256, dim=2)
+        mixed = [(block @ key.mT).softmax(-1) @ value for block in blocks]
+        return torch.cat(mixed, dim=2).transpose(1, 2).contiguous(), None
+
+    AttentionInterface.register("mmvcod_blockwise", attend)
+    return "mmvcod_blockwise"
