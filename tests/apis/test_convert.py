@@ -87,7 +87,7 @@ def test_every_tensor_is_placed_or_accounted_for(num_frames, weights, tmp_path):
 
     inferencer = VCODInferencer(weights=tmp_path / "ours.pth")
     assert inferencer.clip_len == num_frames
-    for key, tensor in inferencer.model.state_dict().items():
+    for key, tensor in inferencer.loaded.model.state_dict().items():
         assert torch.equal(tensor, weights[key])
 
     stage_two = build_model(load_config("vcod/yuv20k_b2.py").to_dict()).model
