@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-import torch
 from mmengine.config import Config
-from mmengine.device import get_device
 
 from mmvcod.apis.extras import Refiner, Upscaler
 from mmvcod.apis.frame_result import FrameResult
 from mmvcod.apis.loading import load_model
 from mmvcod.apis.prediction import Outcome, Prediction
 from mmvcod.apis.streaming import ClipStreamer
+from mmvcod.engine.devices import find_device
 from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError
 from mmvcod.io.background import read_ahead
@@ -51,12 +50,8 @@ class VCODInferencer:
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold must lie in 0..1, not {threshold}")
         self.threshold = threshold
+        self.device = find_device(device)
         self.loaded = load_model(model, weights)
-        try:
-            self.device = torch.empty(0, device=device or get_device()).device
-        except (RuntimeError, AssertionError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"Cannot use the device '{device}': {cause}") from error
         self.clip_len = self.loaded.clip_len
         if overlap is None:
             overlap = self.loaded.config.test_dataloader.dataset.overlap

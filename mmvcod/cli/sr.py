@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmvcod.errors import InputError, require_framework
+from mmvcod.errors import require_framework
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,19 +46,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _study(args: argparse.Namespace) -> int:
     require_framework()
-    from mmengine.config import DictAction
-
-    from mmvcod.apis.configs import load_config
+    from mmvcod.apis.configs import load_config, set_options
     from mmvcod.sr.plan import Plan
     from mmvcod.sr.report import REPORT
     from mmvcod.sr.study import run_study
 
     cfg = load_config(args.config)
-    for option in args.cfg_options:
-        if "=" not in option:
-            raise InputError(f"--cfg-options takes KEY=VALUE, not '{option}'")
-    DictAction([], "options")(None, args, args.cfg_options)
-    cfg.merge_from_dict(args.options)
+    set_options(cfg, args.cfg_options)
     cfg.work_dir = args.work_dir or cfg.get("work_dir")
     plan = Plan(cfg, args.device)
     if args.check or plan.missing:

@@ -1,11 +1,21 @@
 """What a device can do in hardware."""
 
 import torch
+from mmengine.device import get_device
 from torch import nn
 
 from mmvcod.errors import InputError
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+def find_device(name: str | None) -> torch.device:
+    """The named device, or a GPU if there is one."""
+    try:
+        return torch.empty(0, device=name or get_device()).device
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"Cannot use the device '{name}': {cause}") from error
 
 
 def has_onednn() -> bool:

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from mmengine.device import get_device
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
 from mmvcod.engine.checkpoints import load_weights
+from mmvcod.engine.devices import find_device
+from mmvcod.engine.unpickling import load_as_data
 from mmvcod.errors import InputError
 from mmvcod.sr.digests import digest_files
 from mmvcod.sr.edsr import EDSR
@@ -34,12 +36,8 @@ class Network:
         else:
             model = _from_spandrel(weights, path)
             self.scale, self._channels = model.scale, model.input_channels
-        try:
-            self._device = torch.device(device or get_device())
-            self._model: Callable[[Tensor], Tensor] = model.to(self._device).eval()
-        except (RuntimeError, AssertionError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"Cannot use the device '{device}': {cause}") from error
+        self._device = find_device(device)
+        self._model: Callable[[Tensor], Tensor] = model.to(self._device).eval()
 
     @torch.inference_mode()
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
@@ -58,14 +56,13 @@ def _read(path: Path) -> dict:
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint")
     try:
-        if path.suffix.lower() == ".safetensors":
-            return load_file(path)
-        return dict(torch.load(path, map_location="cpu", weights_only=True))
-    except Exception as error:  # damaged files fail in many ways
-        raise InputError(
-            f"{path}: damaged, or not a checkpoint of plain weights "
-            f"({type(error).__name__})"
-        ) from error
+        is_safetensors = path.suffix.lower() == ".safetensors"
+        content = load_file(path) if is_safetensors else load_as_data(path)
+    except SafetensorError as error:
+        raise InputError(f"{path}: damaged ({error})") from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: holds no state dict")
+    return content
 
 
 def _from_spandrel(weights: dict, path: Path) -> Any:
