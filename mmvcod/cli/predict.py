@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mmvcod.cli.options import add_speed_arguments, speed_options
+from mmvcod.cli.refine import add_sam_arguments
 
 if TYPE_CHECKING:
     from mmvcod.apis import VCODInferencer
@@ -29,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--step", type=int, default=1, metavar="N", help="take every N-th frame")
     add("--fps", type=float, default=25.0, help="of frame folders (default: 25)")
     add("--overlap", type=int, metavar="N", help="frames that clips share")
-    add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    add("--refine", action="store_true", help="sharpen the masks with SAM 2")
+    add_sam_arguments(parser)
     add_speed_arguments(parser)
     add("--upscale", metavar="CKPT", help="enlarge small frames with this model first")
     add(
@@ -75,6 +77,10 @@ def _inferencer(args: argparse.Namespace) -> "VCODInferencer":
         from mmvcod.sr import load_upscaler
 
         options["upscaler"] = load_upscaler(args.upscale, args.device)
+    if args.refine or args.sam:
+        from mmvcod.annotation import Refiner
+
+        options["refiner"] = Refiner(args.sam, args.device)
     return VCODInferencer(
         args.config, args.weights, args.device, args.threshold, args.overlap, **options
     )
