@@ -62,5 +62,5 @@ def _gather(folder: AnnotationFolder) -> dict[str, dict[int, Prompt]]:
         reviewed += [position] if files.review else []
         for name, prompt in files.prompts.items():
             prompts.setdefault(name, {})[position] = prompt
-    absent = dict.fromkeys(reviewed, Prompt(edges=[]))
+    absent = dict.fromkeys(reviewed, Prompt(runs=""))
     return {name: absent | found for name, found in prompts.items()}

@@ -8,7 +8,7 @@ from PIL import Image, PngImagePlugin
 
 from mmvcod.annotation.folder import AnnotationFolder
 from mmvcod.annotation.labelme import LabelFile
-from mmvcod.annotation.prompts import Prompt, digest, to_edges
+from mmvcod.annotation.prompts import Prompt, digest, to_runs
 from mmvcod.errors import InputError, some
 from mmvcod.io.files import atomic_path
 from mmvcod.io.images import open_image
@@ -35,7 +35,7 @@ class FrameFiles:
             mask = read_sized_mask(self._mask_path, folder.shape)
             with open_image(self._mask_path) as image:
                 self._stamp = image.info.get("mmvcod", "")
-            if not self._stamp.endswith(digest(to_edges(mask))):
+            if not self._stamp.endswith(digest(to_runs(mask))):
                 self._painted = mask
 
         masks, pointers = labels.masks, labels.pointers
@@ -50,7 +50,7 @@ class FrameFiles:
             pointers = {}
             self.review = "corrected"
         if self.review:
-            drawn = {name: Prompt(to_edges(mask)) for name, mask in masks.items()}
+            drawn = {name: Prompt(to_runs(mask)) for name, mask in masks.items()}
             self.prompts = pointers | drawn
         else:
             self.prompts = folder.given.get(position, {}) | pointers
@@ -60,7 +60,7 @@ class FrameFiles:
         if not self._labels.edited and not self._labels.checked:
             self._labels.write(masks, self._image, source)
         union = self._union(masks)
-        stamp = f"{source} {digest(to_edges(union))}"
+        stamp = f"{source} {digest(to_runs(union))}"
         if self._painted is None and stamp != self._stamp:
             # Inside the file, so that no crash can part a mask from its stamp.
             text = PngImagePlugin.PngInfo()
@@ -120,5 +120,5 @@ def import_labels(folder: AnnotationFolder, source: Path) -> None:
 def _work(labels: LabelFile) -> tuple | None:
     """What a person has put in a file, if anything."""
     if labels.edited or labels.checked:
-        return labels.pointers, {n: to_edges(m) for n, m in labels.masks.items()}
+        return labels.pointers, {n: to_runs(m) for n, m in labels.masks.items()}
     return (labels.pointers,) if labels.pointers else None

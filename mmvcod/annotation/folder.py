@@ -6,6 +6,7 @@ import shutil
 from dataclasses import asdict
 from fractions import Fraction
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 from mmvcod.annotation.prompts import DEFAULT_OBJECT, Prompt
 from mmvcod.errors import InputError
-from mmvcod.io.files import atomic_path, write_text
+from mmvcod.io.files import write_text
 from mmvcod.io.footage import Footage, FrameChoice, find_footage
 from mmvcod.io.images import read_frame, write_image
 from mmvcod.io.pairing import frame_number, stem
@@ -35,7 +36,7 @@ class Tracked(NamedTuple):
     """A model's mask of one object on one frame. ``key`` sums up what it came from."""
 
     key: str
-    edges: list[int]
+    runs: str
     confidence: float
 
 
@@ -52,8 +53,6 @@ class AnnotationFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._record = _read_record(path)
-        if "frames" not in self._record:
-            raise InputError(f"{path}: its frames are not all there. Give the video.")
         self.frames = [FrameInfo(*row) for row in self._record["frames"]]
         self.shape: tuple[int, int] = tuple(self._record["shape"])
         self.pixel_aspect = Fraction(self._record["pixel_aspect"])
@@ -80,23 +79,22 @@ class AnnotationFolder:
         path = out / (name or footage.name.name)
         record = {"format_version": FORMAT_VERSION, "footage": _identity(footage)}
         if (path / RECORD).exists():
-            old = _read_record(path)
-            if "frames" in old:
-                same_frames = choice is None or asdict(choice) == old["choice"]
-                if old["footage"] == record["footage"] and same_frames:
-                    return cls(path)
-                raise InputError(
-                    f"{path}: holds other footage or other frames of it. Choose "
-                    "another --name, or give that folder as VIDEO to go on with it."
-                )
-            for image in (path / "Imgs").glob("*"):  # of a run that was cut short
-                if image.suffix != ".json":
-                    image.unlink()
-        elif any(path.glob("[!.]*")):
+            folder = cls(path)
+            same_frames = choice is None or asdict(choice) == folder._record["choice"]
+            if folder._record["footage"] == record["footage"] and same_frames:
+                return folder
+            raise InputError(
+                f"{path}: holds other footage or other frames of it. Choose "
+                "another --name, or give that folder as VIDEO to go on with it."
+            )
+        if any(path.glob("*")):
             raise InputError(f"{path}: is not empty. Choose another --out or --name.")
-        write_text(path / RECORD, json.dumps(record))
-        record |= _extract(footage, choice or FrameChoice(), path / "Imgs")
-        write_text(path / RECORD, json.dumps(record))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".", dir=path.parent) as hidden:
+            whole = Path(hidden, "sequence")  # it appears with all its frames, or not
+            record |= _extract(footage, choice or FrameChoice(), whole / "Imgs")
+            write_text(whole / RECORD, json.dumps(record))
+            whole.replace(path)
         return cls(path)
 
     def save(self) -> None:
@@ -150,6 +148,7 @@ def _identity(footage: Footage) -> list:
 
 
 def _extract(footage: Footage, choice: FrameChoice, folder: Path) -> dict:
+    folder.mkdir(parents=True)
     frames, shapes = [], set()
     total = footage.expected_frames(choice)
     for frame in tqdm(footage.frames(choice), "frames", total, False, delay=1):
@@ -162,8 +161,7 @@ def _extract(footage: Footage, choice: FrameChoice, folder: Path) -> dict:
             raise InputError(f"{file}: another frame has the same stem. Keep one.")
         image = file.name if file else f"{frame.name}.jpg"
         if file:
-            with atomic_path(folder / image) as partial:
-                shutil.copyfile(file, partial)
+            shutil.copyfile(file, folder / image)
         else:
             write_image(folder / image, frame.pixels)
         frames.append(FrameInfo(image, frame.number, frame.time, frame.duration))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mmvcod.annotation.corrections import read_sized_mask
 from mmvcod.annotation.folder import AnnotationFolder
-from mmvcod.annotation.prompts import Prompt, to_edges
+from mmvcod.annotation.prompts import Prompt, to_runs
 from mmvcod.errors import InputError, some
 from mmvcod.io.pairing import image_folders, pair_names
 
@@ -48,12 +48,12 @@ def _parse(
             raise InputError("expected FRAME or FIRST-LAST")
         ends = [_position(folder, end) for end in value.split("-")]
         for position in range(min(ends), max(ends) + 1):
-            yield position, name, Prompt(edges=[])
+            yield position, name, Prompt(runs="")
     elif kind == "mask":
         path = Path(value).expanduser()
         files = _mask_files(folder, path) if path.is_dir() else {position: path}
         for position, file in files.items():
-            yield position, name, Prompt(to_edges(read_sized_mask(file, folder.shape)))
+            yield position, name, Prompt(to_runs(read_sized_mask(file, folder.shape)))
     elif kind == "box":
         left, top, right, bottom = _numbers(
             value, "LEFT,TOP,RIGHT,BOTTOM", folder.shape
@@ -100,7 +100,7 @@ def _mask_files(folder: AnnotationFolder, masks: Path) -> dict[int, Path]:
 
 
 def _merge(old: Prompt, new: Prompt, name: str) -> None:
-    if old.edges is not None or new.edges is not None or (old.box and new.box):
+    if old.runs is not None or new.runs is not None or (old.box and new.box):
         raise InputError(
             f"'{name}' already has a prompt on that frame. "
             "Name a second object, as in other=VALUE."

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from mmvcod.annotation.corrections import FrameFiles
 from mmvcod.annotation.folder import AnnotationFolder
-from mmvcod.annotation.prompts import from_edges
+from mmvcod.annotation.prompts import from_runs
 from mmvcod.annotation.proposals import PROPOSAL
 from mmvcod.annotation.review import Doubt, Sighting, doubts, shortlist
 from mmvcod.io.drawing import PREDICTION_COLOUR, TRUTH_COLOUR, captioned, overlay
@@ -98,16 +98,16 @@ def _masks(
     masks, sightings = {}, {}
     for name in dict.fromkeys([*tracked, *files.prompts]):
         prompt = files.prompts.get(name)
-        edges: list[int] = []
+        runs = ""
         confidence = None
-        if prompt and prompt.edges is not None:
-            edges = prompt.edges
+        if prompt and prompt.runs is not None:
+            runs = prompt.runs
         elif prompt or not files.review:
             confidence = 1.0  # nothing says that it is here
             if position in tracked.get(name, ()):
-                _, edges, confidence = stored[name]
+                _, runs, confidence = stored[name]
             elif folder.detector and name == folder.main:
-                _, edges, confidence = stored[PROPOSAL]
-        masks[name] = from_edges(edges, folder.shape)
+                _, runs, confidence = stored[PROPOSAL]
+        masks[name] = from_runs(runs, folder.shape)
         sightings[name] = Sighting.of(masks[name], confidence)
     return masks, sightings

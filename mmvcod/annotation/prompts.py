@@ -16,13 +16,15 @@ def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
-def to_edges(mask: np.ndarray) -> list[int]:
-    """The places, row by row, where a bool mask changes. It starts as background."""
-    return np.flatnonzero(np.diff(mask.ravel(), prepend=False)).tolist()
+def to_runs(mask: np.ndarray) -> str:
+    """A bool mask as run lengths, row by row, from background to the last change."""
+    changes = np.flatnonzero(np.diff(mask.ravel(), prepend=False))
+    return " ".join(map(str, np.diff(changes, prepend=0).tolist()))
 
 
-def from_edges(edges: list[int], shape: tuple[int, int]) -> np.ndarray:
-    lengths = np.diff([0, *edges, shape[0] * shape[1]])
+def from_runs(runs: str, shape: tuple[int, int]) -> np.ndarray:
+    lengths = [int(length) for length in runs.split()]
+    lengths.append(shape[0] * shape[1] - sum(lengths))
     return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths).reshape(shape)
 
 
@@ -31,18 +33,18 @@ class Prompt:
     """A mask, or else a box, clicks or both, in the frame's pixels.
 
     Attributes:
-        edges: The mask, from ``to_edges``. An empty one says "not in this frame".
+        runs: The mask, from ``to_runs``. An empty one says "not in this frame".
         box: Left, top, right, bottom.
         clicks: x, y, and 1 on the object or 0 off it.
     """
 
-    edges: list[int] | None = None
+    runs: str | None = None
     box: list[float] | None = None
     clicks: list[list[float]] | None = None
 
     @property
     def absent(self) -> bool:
-        return self.edges == []
+        return self.runs == ""
 
     def check(self, where: object) -> None:
         if self.clicks and not self.box and not any(on for *_, on in self.clicks):

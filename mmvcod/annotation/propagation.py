@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from mmvcod.annotation.features import FeatureStore
 from mmvcod.annotation.folder import AnnotationFolder, Tracked
-from mmvcod.annotation.prompts import Prompt, digest, to_edges
+from mmvcod.annotation.prompts import Prompt, digest, to_runs
 from mmvcod.annotation.sam import Sam
 from mmvcod.annotation.tracker import Tracker
 
@@ -57,14 +57,16 @@ def plan(
         return
     cuts = [0, *((left + right) // 2 + 1 for left, right in pairwise(anchors)), length]
     for anchor, (start, stop) in zip(anchors, pairwise(cuts), strict=True):
+        first = anchor + (prompts[anchor].runs is not None)  # a mask needs no model
+        ahead = range(first, min(stop, anchor + reach + 1))
+        behind = range(anchor - 1, max(start, anchor - reach) - 1, -1)
+        if not (ahead or behind):
+            continue
         shown = {anchor: prompts[anchor]}
         if prompts[anchor].absent:  # which does not say what to look out for
             nearest = min(visible, key=lambda other: abs(other - anchor))
             shown = {nearest: prompts[nearest]} | shown
         key = digest([model, [[at, vars(prompt)] for at, prompt in shown.items()]])
-        first = anchor + (prompts[anchor].edges is not None)  # a mask needs no model
-        ahead = range(first, min(stop, anchor + reach + 1))
-        behind = range(anchor - 1, max(start, anchor - reach) - 1, -1)
         yield from (Span(name, shown, run, key) for run in (ahead, behind) if run)
 
 
@@ -86,13 +88,13 @@ def propagate(folder: AnnotationFolder, sam: Sam, spans: list[Span]) -> int:
                 for at, prompt in span.prompts.items():
                     estimate = trackers[span].prompt(features(at), prompt)
                 for at in span.recalled:
-                    edges = folder.tracked(at)[span.name].edges
-                    trackers[span].recall(features(at), edges)
+                    runs = folder.tracked(at)[span.name].runs
+                    trackers[span].recall(features(at), runs)
             if position != span.anchor:
                 estimate = trackers[span].follow(features(position))
-            edges = to_edges(estimate.mask(folder.shape))
+            runs = to_runs(estimate.mask(folder.shape))
             folder.store(
-                position, span.name, Tracked(span.key, edges, estimate.confidence)
+                position, span.name, Tracked(span.key, runs, estimate.confidence)
             )
             if position == span.frames[-1]:
                 del trackers[span]

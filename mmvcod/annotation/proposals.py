@@ -6,7 +6,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from mmvcod.annotation.folder import AnnotationFolder, Tracked
-from mmvcod.annotation.prompts import digest, to_edges
+from mmvcod.annotation.prompts import digest, to_runs
 from mmvcod.annotation.refiner import Refiner
 from mmvcod.apis import FrameResult, VCODInferencer
 from mmvcod.errors import InputError
@@ -42,7 +42,7 @@ def propose(
         confidence = 1 - result.confidence
         if result.present:
             confidence = float(result.probability[result.mask].mean()) / 255
-        tracked = Tracked(folder.detector, to_edges(result.mask), confidence)
+        tracked = Tracked(folder.detector, to_runs(result.mask), confidence)
         folder.store(position, PROPOSAL, tracked)
 
 

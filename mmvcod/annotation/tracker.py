@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from mmvcod.annotation.prompts import Prompt, from_edges
+from mmvcod.annotation.prompts import Prompt, from_runs
 from mmvcod.annotation.sam import Features, Sam
 from mmvcod.io.images import resize_to
 
@@ -51,8 +51,8 @@ class Tracker:
 
     def prompt(self, features: Features, prompt: Prompt) -> Estimate:
         """Segment a prompted frame, and remember it for good."""
-        if prompt.edges is not None:
-            mask = self._sam.squared(from_edges(prompt.edges, self._shape)[..., None])
+        if prompt.runs is not None:
+            mask = self._sam.squared(from_runs(prompt.runs, self._shape)[..., None])
             self._session.add_mask_inputs(0, self._step, (mask >= 0.5).float())
         else:
             corners = np.reshape(prompt.box or [], (-1, 2))
@@ -66,10 +66,10 @@ class Tracker:
         self._session.obj_with_new_inputs = [0]
         return self.follow(features)
 
-    def recall(self, features: Features, edges: list[int]) -> None:
+    def recall(self, features: Features, runs: str) -> None:
         """Remember a mask as if it had just been tracked, to take up a stopped run."""
         self._session.frames_tracked_per_obj[0][self._step] = {"reverse": False}
-        self.prompt(features, Prompt(edges))
+        self.prompt(features, Prompt(runs))
 
     def follow(self, features: Features) -> Estimate:
         """Segment the next frame."""

@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> None:
     if summary is None:
         print(
             f"{len(folder.frames)} frames are in {images}. Draw on one in "
-            "X-AnyLabeling and run again, or give --box, --click, --mask or --weights."
+            "X-AnyLabeling and run again, or give a prompt such as --box."
         )
         return
     sources = ", ".join(f"{count} {name}" for name, count in summary.sources.items())

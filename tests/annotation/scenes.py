@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from mmvcod.annotation.prompts import from_edges
+from mmvcod.annotation.prompts import from_runs
 from mmvcod.annotation.sam import Sam
 from mmvcod.annotation.tracker import Estimate
 from mmvcod.io.images import resize_to
@@ -47,15 +47,15 @@ class ColourTracker:
 
     def prompt(self, features, prompt):
         frame = features[0].numpy()
-        if prompt.edges:
-            self.colour = np.median(frame[from_edges(prompt.edges, self.shape)], axis=0)
+        if prompt.runs:
+            self.colour = np.median(frame[from_runs(prompt.runs, self.shape)], axis=0)
         elif not prompt.absent:
             box = prompt.box and np.reshape(prompt.box, (2, 2)).mean(axis=0).tolist()
             x, y = box or prompt.clicks[0][:2]
             self.colour = frame[int(y), int(x)].astype(float)
         return self.follow(features)
 
-    def recall(self, features, edges):
+    def recall(self, features, runs):
         pass
 
     def follow(self, features):

@@ -194,6 +194,13 @@ def test_other_peoples_folders_are_left_alone(job, capsys):
     assert "is not empty" in capsys.readouterr().err
 
 
+def test_frames_that_cannot_be_used_leave_nothing_behind(job, capsys):
+    save(job.frames / "060.png", np.zeros((8, 8, 3), np.uint8))
+    assert job.run(BOX) == 1
+    assert "060.png: differs in size" in capsys.readouterr().err
+    assert not any(job.path.parent.iterdir())
+
+
 def test_a_newer_folder_is_refused(job, capsys):
     job.run()
     (job.path / "annotation.json").write_text('{"format_version": 2}')

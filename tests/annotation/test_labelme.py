@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from mmvcod.annotation.labelme import LabelFile
 from mmvcod.annotation.polygons import fill, iou, outline
-from mmvcod.annotation.prompts import Prompt, from_edges, to_edges
+from mmvcod.annotation.prompts import Prompt, from_runs, to_runs
 from mmvcod.errors import InputError
 from tests.annotation.scenes import SHAPE, square
 
@@ -20,8 +20,8 @@ masks = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=14))
 
 
 @given(masks)
-def test_edges_hold_any_mask(mask):
-    assert (from_edges(to_edges(mask), mask.shape) == mask).all()
+def test_runs_hold_any_mask(mask):
+    assert (from_runs(to_runs(mask), mask.shape) == mask).all()
 
 
 @given(st.integers(0, 10**6), st.sampled_from([2, 6, 30, 90]), st.floats(0.05, 0.95))

@@ -6,7 +6,7 @@ import torch
 
 from mmvcod.annotation import sam as sam_module
 from mmvcod.annotation.polygons import bounding_box, iou
-from mmvcod.annotation.prompts import Prompt, to_edges
+from mmvcod.annotation.prompts import Prompt, to_runs
 from mmvcod.annotation.sam import Sam
 from mmvcod.annotation.tracker import Tracker
 from mmvcod.cli.main import main
@@ -63,7 +63,7 @@ def random_sam(tmp_path_factory):
                 input_labels=[[[0]]],
             ),
         ),
-        (Prompt(to_edges(blob(0, SHAPE))), dict(input_masks=blob(0, SHAPE))),
+        (Prompt(to_runs(blob(0, SHAPE))), dict(input_masks=blob(0, SHAPE))),
     ],
 )
 def test_tracking_matches_transformers_in_bounded_memory(
@@ -100,7 +100,7 @@ def test_a_recalled_mask_is_not_remembered_for_good(random_sam):
     sam = Sam(random_sam, "cpu")
     tracker = Tracker(sam, SHAPE)
     tracker.prompt(sam.encode(FRAMES[0]), Prompt(box=[8, 4, 60, 40]))
-    tracker.recall(sam.encode(FRAMES[1]), to_edges(blob(0, SHAPE)))
+    tracker.recall(sam.encode(FRAMES[1]), to_runs(blob(0, SHAPE)))
     assert np.isfinite(tracker.follow(sam.encode(FRAMES[2])).logits).all()
     memory = tracker._session.output_dict_per_obj[0]
     assert [list(frames) for frames in memory.values()] == [[0], [1, 2]]
