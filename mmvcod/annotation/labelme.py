@@ -58,7 +58,7 @@ class LabelFile:
         stamp = self.content.get("mmvcod", {})
         if stamp.get("format_version", 0) > FORMAT_VERSION:
             raise ValueError("a newer mmvcod wrote it")
-        size = self.content["imageHeight"], self.content["imageWidth"]
+        size = int(self.content["imageHeight"]), int(self.content["imageWidth"])
         if size != self._shape:
             height, width = self._shape
             raise ValueError(f"drawn at {size[1]}x{size[0]}, not {width}x{height}")
@@ -138,7 +138,9 @@ def _kind(shape: dict) -> str:
 def _object_of(shape: dict) -> str:
     """``fox``, or ``fox#2`` for the fox with the group ID 2."""
     group = shape.get("group_id")
-    return shape["label"].strip() + ("" if group is None else f"#{group}")
+    if not (label := (shape["label"] or "").strip()):
+        raise ValueError("a shape has no label")
+    return label if group is None else f"{label}#{int(group)}"
 
 
 def _polygon(name: str, points: list) -> dict:

@@ -69,11 +69,11 @@ def test_every_kind_of_shape(tmp_path):
         ("狐", "rectangle", [[9, 8], [1, 2]]),
         ("狐", "point", [[3, 4]]),
         ("not 狐", "point", [[5, 6]]),
-        ("owl", "circle", [[30, 30], [30, 40]]),
+        ("owl", "circle", [[30, 30], [30, 40]], {"group_id": 2.0}),
         ("eel", "mask", [[5, 7], [16, 18]], patch),
     )
     assert labels.pointers == {"狐": Prompt(None, [1, 2, 9, 8], [[3, 4, 1], [5, 6, 0]])}
-    assert labels.masks["owl"].sum() == 317  # the lattice points within 10
+    assert labels.masks["owl#2"].sum() == 317  # the lattice points within 10
     assert (labels.masks["eel"] == square(5, 7)).all()
     assert labels.edited
 
@@ -84,6 +84,7 @@ def test_every_kind_of_shape(tmp_path):
         ([("a", "line", [[1, 1], [5, 5]])], {}, "a line is no outline"),
         ([("a", "rectangle", [[1, 1], [5, 5]])] * 2, {}, "group ID"),
         ([("a", "polygon", [[1, 1], [5, float("nan")]])], {}, "impossible"),
+        ([("", "point", [[1, 1]])], {}, "no label"),
         ([], {"imageWidth": 32}, "drawn at 32x64, not 64x64"),
         ([], {"mmvcod": {"format_version": 2}}, "newer"),
     ],
