@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from mmengine.device import get_device
 from torch.nn import functional
 
-from mmvcod.engine.precision import cpu_has_bf16
+from mmvcod.engine.devices import choose_precision, find_device
 from mmvcod.errors import InputError, MissingFrameworkError
 
 Features = list[torch.Tensor]  # three levels, each (H*W, 1, C)
@@ -35,20 +34,12 @@ class Sam:
 
     def __init__(self, name: str | None = None, device: str | None = None) -> None:
         self.name = name or DEFAULT_SAM
-        self.model = _load(self.name)
-        try:
-            self.device = torch.device(device or get_device())
-            self.model.to(self.device)
-        except (RuntimeError, AssertionError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"Cannot use the device '{device}': {cause}") from error
-        if self.device.type == "cuda":
-            self._bf16 = torch.cuda.get_device_capability(self.device)[0] >= 8
-        else:
-            self._bf16 = self.device.type == "cpu" and cpu_has_bf16()
-            if self._bf16:
-                with _quiet():
-                    self.model.set_attn_implementation(_register_blockwise_attention())
+        self.device = find_device(device)
+        self.model = _load(self.name).to(self.device)
+        self._bf16 = choose_precision(self.device) == "bf16"
+        if self._bf16 and self.device.type == "cpu":
+            with _quiet():
+                self.model.set_attn_implementation(_register_blockwise_attention())
         self.side: int = self.model.config.image_size
         self.positions: Features = []
         self.quality = 0.0

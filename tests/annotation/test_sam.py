@@ -69,7 +69,7 @@ def random_sam(tmp_path_factory):
 def test_tracking_matches_transformers_in_bounded_memory(
     random_sam, monkeypatch, prompt, inputs
 ):
-    monkeypatch.setattr(sam_module, "cpu_has_bf16", lambda: False)
+    monkeypatch.setattr(sam_module, "choose_precision", lambda device: "fp32")
     sam = Sam(random_sam, "cpu")
     size = dict(height=64, width=64)
     processor = transformers.Sam2VideoProcessor(
