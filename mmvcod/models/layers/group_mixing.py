@@ -42,6 +42,9 @@ class GroupMixing(nn.Module):
             FrameDifferenceAttention(num_frames) if num_frames > 1 else nn.Identity()
         )
         self.fuse = conv_norm_relu(expanded, channels, 3, norm_cfg, act_cfg=None)
+        # Near the identity at first. Four full-strength units in a row would bury
+        # the finer levels under the coarsest, and learn only blobs.
+        nn.init.constant_(self.fuse.norm.weight, 0.1)
 
     def forward(self, x: Tensor) -> Tensor:
         features, evidence = [], []
