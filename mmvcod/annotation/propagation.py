@@ -82,7 +82,9 @@ def propagate(folder: AnnotationFolder, sam: Sam, spans: list[Span]) -> int:
     uses.update(at for span in spans for at in (*span.prompts, *span.recalled))
     trackers: dict[Span, Tracker] = {}
     with closing(FeatureStore(sam, folder.read_frame, uses, folder.path)) as features:
-        for position, span in tqdm(steps, "tracking", leave=False, unit="mask"):
+        for position, span in tqdm(
+            steps, "tracking", leave=False, unit="mask", delay=1
+        ):
             if position == span.frames[0]:
                 trackers[span] = Tracker(sam, folder.shape)
                 for at, prompt in span.prompts.items():

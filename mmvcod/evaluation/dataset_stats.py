@@ -26,7 +26,7 @@ RULES = {
     "CM": f"in a tenth of the steps, the background moves over "
     f"{CAMERA_MOTION:.1%} of the diagonal a frame",
     "M-Obj": "most masks that are not empty hold two or more separate objects",
-    "T-Obj": f"the median mask covers under {TINY_AREA:.0%} of the frame",
+    "T-Obj": f"the median non-empty mask covers under {TINY_AREA:.0%} of the frame",
 }
 
 
