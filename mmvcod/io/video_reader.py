@@ -24,6 +24,10 @@ VIDEO_SUFFIXES = frozenset(
 _FORMATS = "mov,avi,matroska,gif,mpegts,mpeg,mpegvideo,asf,flv,ogg,mxf,h264,hevc,mjpeg"
 # Decoders refuse larger frames before allocating them. They count their padding too.
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + 128 * MAX_SIDE)}
+# Before PyAV 19, which dropped this option, a tag that is not UTF-8 is an error.
+_ANY_TAGS: Any = (
+    dict(metadata_errors="ignore") if int(av.__version__.split(".")[0]) < 19 else {}
+)
 _GIF_FRAME = re.compile(rb"\x21\xf9\x04....\x00\x2c", re.DOTALL)
 _DEFAULT_RATE = 25
 _SHORTFALL = 0.5  # seconds that a whole file may lack of the length it states
@@ -35,7 +39,7 @@ def open_video(path: Path) -> InputContainer:
             str(path.absolute()),
             options=_DECODER_OPTIONS,
             container_options={"format_whitelist": _FORMATS},
-            metadata_errors="ignore",
+            **_ANY_TAGS,
         )
     except (av.FFmpegError, OSError) as error:
         cause = "no such file" if not path.exists() else "not a video, or damaged"
@@ -106,7 +110,8 @@ class VideoReader:
             self.period = 1 / float(stream.guessed_rate or _DEFAULT_RATE)
             estimate = round((container.duration or 0) / av.time_base / self.period)
             self.expected_frames = estimate or stream.frames
-            self.pixel_aspect = stream.sample_aspect_ratio or Fraction(1)
+            aspect = stream.sample_aspect_ratio or 1  # no Fraction from PyAV 19 on
+            self.pixel_aspect = Fraction(aspect.numerator, aspect.denominator)
 
     def __iter__(self) -> Iterator[tuple[float, float, av.VideoFrame]]:
         self._damage: str | None = None
