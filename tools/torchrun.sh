@@ -3,9 +3,9 @@
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
-# The active environment's Python, or else the one that make set up.
+# The active environment's Python if it has mmvcod, or else the one that make set up.
 python=python3
-if [[ -z ${VIRTUAL_ENV:-}${CONDA_PREFIX:-} && -x $root/.venv/bin/python ]]; then
+if ! command -v mmvcod >/dev/null && [[ -x $root/.venv/bin/python ]]; then
     python=$root/.venv/bin/python
 fi
 

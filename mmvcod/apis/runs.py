@@ -28,13 +28,14 @@ def train_model(config: str | Path | Config) -> Path:
         runner.train()
         return runner.last_checkpoint()
 
+    cfg = load_config(config)
     try:
-        return _run(load_config(config), train)
+        return _run(cfg, train)
     except OSError as error:
         if error.errno not in OUT_OF_SPACE:
             raise
         raise InputError(
-            f"{error.filename or 'The work folder'}: {error.strerror}. Earlier "
+            f"{error.filename or cfg.work_dir}: {error.strerror}. Earlier "
             "checkpoints are kept. Make room, then go on with --resume."
         ) from error
 

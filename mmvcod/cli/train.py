@@ -49,6 +49,8 @@ def run(args: argparse.Namespace) -> None:
         configs.set_encoder(cfg, with_cp=True)
     if args.max_iters is not None:
         configs.set_max_iters(cfg, args.max_iters)
+        timing = ("train_cfg.", "default_hooks.")  # the user's intervals win over ours
+        configs.set_options(cfg, [o for o in args.cfg_options if o.startswith(timing)])
     if args.no_validate:
         configs.drop_validation(cfg)
     if args.tensorboard:

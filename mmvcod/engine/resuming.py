@@ -2,9 +2,11 @@
 
 import warnings
 
+from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner
 
 from mmvcod.engine.train_loop import ResumableTrainLoop
+from mmvcod.errors import InputError
 
 # These choose among kernels, which differ between devices and versions of torch.
 _KERNEL_OPTIONS = ("fused", "foreach", "capturable")
@@ -24,14 +26,19 @@ def fit_to_run(checkpoint: dict, runner: Runner) -> None:
     length = (before["max_epochs"], before["max_iters"])
     if length == (loop.max_epochs, loop.max_iters):
         return
-    # With more epochs, or another number of GPUs, the saved cosine would end
-    # early and leave the rest of the run at a learning rate of zero.
-    if isinstance(loop, ResumableTrainLoop) and loop.by_epoch:
+    by_epoch = isinstance(loop, ResumableTrainLoop) and loop.by_epoch
+    if by_epoch and loop.epoch_length != length[1] // length[0]:
+        if any(isinstance(h, CheckpointHook) and not h.by_epoch for h in runner.hooks):
+            raise InputError(
+                "Checkpoints that are numbered by step cannot resume with epochs of "
+                "another length. Use the first run's data, batch size and GPU count."
+            )
         meta["iter"] = meta["epoch"] * loop.epoch_length
     runner.logger.warning(
         f"The run had {length[1]} steps and now has {loop.max_iters}. It goes on from "
         f"step {meta['iter']} of the new schedule."
     )
+    # The saved cosine would end early, and leave the rest at a learning rate of 0.
     schedulers = runner.param_schedulers or []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about stepping without the optimizer

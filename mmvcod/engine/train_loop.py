@@ -61,9 +61,12 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             raise InputError("The training data is less than one batch")
 
     def run(self) -> nn.Module:
+        if not self.by_epoch:
+            self._epoch = 0
         self.runner.call_hook("before_train")
         self._batches = self._load(self._iter)
-        if self._iter:  # a checkpoint is saved before the validation of its step
+        mid_epoch = self.by_epoch and self._iter > self._epoch * self.epoch_length
+        if self._iter and not mid_epoch:  # it was saved before its validation
             self._validate_if_due()
         while self._epoch < self._max_epochs and not self.stop_training:
             self.run_epoch()

@@ -97,6 +97,16 @@ def test_a_misspelt_option_is_not_ignored():
     assert (cfg.model.neck[1].theta, cfg.sync_bn) == (0.5, "torch")
 
 
+def test_intervals_given_with_max_iters_are_kept(clips_root, tmp_path):
+    folders = ["--data-root", str(clips_root), "--work-dir", str(tmp_path)]
+    options = ["--cfg-options", "default_hooks.checkpoint.interval=1"]
+    assert main(["train", "vcod/demo.py", "--max-iters", "2", *folders, *options]) == 0
+    assert sorted(p.name for p in tmp_path.glob("*.pth")) == [
+        "iter_1.pth",
+        "iter_2.pth",
+    ]
+
+
 def test_an_unknown_flag_gets_one_line(capsys):
     with pytest.raises(SystemExit):
         main(["train", "vcod/demo.py", "--max-iters", "many"])

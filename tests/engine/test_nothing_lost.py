@@ -117,6 +117,22 @@ def test_a_longer_run_goes_on_along_its_own_cosine(stopped, clips_root, tmp_path
     assert halfway["state"][0]["step"] == 2
 
 
+def test_a_checkpoint_within_an_epoch_resumes_there(clips_root, tmp_path):
+    def train(folder, batch_size=2, **probe):
+        cfg = epoch_config(clips_root, tmp_path / folder, **probe)
+        cfg.default_hooks.checkpoint.update(by_epoch=False, interval=3)
+        cfg.train_cfg.max_epochs, cfg.resume = 2, True
+        cfg.train_dataloader.batch_size = batch_size
+        return train_model(cfg)
+
+    with pytest.raises(InputError, match="loss is nan"):
+        train("broken", fault="nan loss", step=4)
+    with pytest.raises(InputError, match="epochs of another length"):
+        train("broken", batch_size=4)
+    assert same_weights(weights(train("broken")), weights(train("whole")))
+    assert names(tmp_path / "broken") == names(tmp_path / "whole")
+
+
 def test_a_run_by_steps_is_not_resumed_by_epochs(stopped, clips_root):
     cfg = epoch_config(clips_root, stopped)
     cfg.resume = True
