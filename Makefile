@@ -1,8 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# The pinned versions need Python 3.11, so on 3.10 pip chooses.
+PINS = $(shell $(PYTHON) -c 'import sys; sys.version_info < (3, 11) or print("-c constraints.txt")')
+CONDA ?= micromamba
+UPSTREAM := .venv/upstream
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-upstream lint
 
 install: $(INSTALLED)
 
@@ -11,6 +15,14 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+# The model, data and runner on upstream OpenMMLab, and checkpoints between the lines.
+# For time, it leaves out torch.compile and the configs on the largest encoder.
+test-upstream: $(UPSTREAM)/.installed
+	MMVCOD_OTHER_PYTHON="$(CURDIR)/$(BIN)/python" $(UPSTREAM)/bin/pytest \
+		tests/models tests/datasets tests/engine tests/cli/test_train_and_test.py \
+		tests/apis/test_inferencer.py tests/test_installed.py \
+		-k 'not compiling and (not every_config or b2 or examples)'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -21,8 +33,22 @@ lint: $(INSTALLED)
 # mmcv asks for opencv-python, which needs libGL, and PySODMetrics for the
 # headless build. Both write cv2/, so the headless one goes in last.
 $(INSTALLED): pyproject.toml setup.py constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("The pinned versions need Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -c constraints.txt -e '.[onedl,dev]'
-	$(BIN)/pip install -c constraints.txt --force-reinstall --no-deps opencv-python-headless
+	$(BIN)/pip install $(PINS) -e '.[onedl,dev]'
+	$(BIN)/pip install --force-reinstall --no-deps \
+		$$($(BIN)/pip list --format=freeze | grep ^opencv-python-headless=)
+	touch $@
+
+# First what an OpenMMLab user has, then mmvcod, which may change none of it.
+$(UPSTREAM)/.installed: pyproject.toml setup.py constraints-upstream.txt | $(INSTALLED)
+	rm -rf $(UPSTREAM)
+	$(CONDA) create -y -q -p $(UPSTREAM) --override-channels -c conda-forge \
+		python=3.10 'mmcv=2.1.0=cpu*' mmengine=0.10.7 pytorch=2.1.2 torchvision \
+		'numpy<2' 'setuptools<82' pip
+	$(UPSTREAM)/bin/pip install -c constraints-upstream.txt 'numpy<2' \
+		mmsegmentation==1.2.2 ftfy regex hypothesis pytest
+	$(UPSTREAM)/bin/pip list --format=freeze > $(UPSTREAM)/before.txt
+	$(UPSTREAM)/bin/pip install -c constraints-upstream.txt -e '.[model,tensorboard]'
+	$(UPSTREAM)/bin/pip list --format=freeze > $(UPSTREAM)/after.txt
+	! grep -vxFf $(UPSTREAM)/after.txt $(UPSTREAM)/before.txt
 	touch $@
