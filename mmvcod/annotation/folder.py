@@ -15,12 +15,11 @@ from tqdm import tqdm
 from mmvcod.annotation.prompts import DEFAULT_OBJECT, Prompt
 from mmvcod.errors import InputError
 from mmvcod.io.files import write_text
-from mmvcod.io.footage import Footage, FrameChoice, find_footage
+from mmvcod.io.footage import ANNOTATION_RECORD, Footage, FrameChoice, find_footage
 from mmvcod.io.images import read_frame, write_image
 from mmvcod.io.pairing import frame_number, stem
 
 FORMAT_VERSION = 1
-RECORD = "annotation.json"
 
 
 class FrameInfo(NamedTuple):
@@ -78,7 +77,7 @@ class AnnotationFolder:
             raise InputError(f"{source}: holds several sequences. Give one of them.")
         path = out / (name or footage.name.name)
         record = {"format_version": FORMAT_VERSION, "footage": _identity(footage)}
-        if (path / RECORD).exists():
+        if (path / ANNOTATION_RECORD).exists():
             folder = cls(path)
             same_frames = choice is None or asdict(choice) == folder._record["choice"]
             if folder._record["footage"] == record["footage"] and same_frames:
@@ -93,7 +92,7 @@ class AnnotationFolder:
         with TemporaryDirectory(prefix=".", dir=path.parent) as hidden:
             whole = Path(hidden, "sequence")  # it appears with all its frames, or not
             record |= _extract(footage, choice or FrameChoice(), whole / "Imgs")
-            write_text(whole / RECORD, json.dumps(record))
+            write_text(whole / ANNOTATION_RECORD, json.dumps(record))
             whole.replace(path)
         return cls(path)
 
@@ -105,7 +104,7 @@ class AnnotationFolder:
         self._record |= dict(
             sam=self.sam, detector=self.detector, main=self.main, prompts=prompts
         )
-        write_text(self.path / RECORD, json.dumps(self._record))
+        write_text(self.path / ANNOTATION_RECORD, json.dumps(self._record))
 
     def read_frame(self, position: int) -> np.ndarray:
         return read_frame(self.path / "Imgs" / self.frames[position].image)
@@ -132,12 +131,16 @@ class AnnotationFolder:
 
 def _read_record(path: Path) -> dict:
     try:
-        record = json.loads((path / RECORD).read_bytes())
+        record = json.loads((path / ANNOTATION_RECORD).read_bytes())
         newer = record["format_version"] > FORMAT_VERSION
     except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path / RECORD}: is damaged, or not mmvcod's") from error
+        raise InputError(
+            f"{path / ANNOTATION_RECORD}: is damaged, or not mmvcod's"
+        ) from error
     if newer:
-        raise InputError(f"{path / RECORD}: a newer mmvcod wrote it. Upgrade mmvcod.")
+        raise InputError(
+            f"{path / ANNOTATION_RECORD}: a newer mmvcod wrote it. Upgrade mmvcod."
+        )
     return record
 
 

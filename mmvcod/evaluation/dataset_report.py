@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from mmvcod.evaluation.dataset_stats import RULES, DatasetStats, quantile
-from mmvcod.evaluation.figures import _PLAIN_TEXT, _save
+from mmvcod.evaluation.figures import PLAIN_TEXT, save_figure
 from mmvcod.io.attributes import PAPER_ATTRIBUTES
 from mmvcod.io.files import write_text
 from mmvcod.io.splits import scene_of
@@ -78,11 +78,11 @@ class DatasetReport:
                 for s in dataset.sequences
             ),
         )
-        with rc_context(_PLAIN_TEXT):
-            _save(self._density(), out / "density.png")
-            _save(self._histograms(), out / "histograms.png")
+        with rc_context(PLAIN_TEXT):
+            save_figure(self._density(), out / "density.png")
+            save_figure(self._histograms(), out / "histograms.png")
             if self.attributes.rows:
-                _save(self._attribute_chart(), out / "attributes.png")
+                save_figure(self._attribute_chart(), out / "attributes.png")
         return [_propose(dataset, out) for dataset in self.datasets if dataset.videos]
 
     def _density(self) -> Figure:

@@ -13,11 +13,11 @@ from mmvcod.io.files import atomic_path
 from mmvcod.io.images import read_frame, read_map, resize_to
 from mmvcod.io.masks import read_mask
 
-_PLAIN_TEXT: Any = {"text.parse_math": False}  # a name may hold dollar signs
+PLAIN_TEXT: Any = {"text.parse_math": False}  # a name may hold dollar signs
 _THUMBNAIL = (216, 384)
 
 
-@rc_context(_PLAIN_TEXT)
+@rc_context(PLAIN_TEXT)
 def draw_curves(results: Sequence[Result], path: Path) -> None:
     datasets = list(dict.fromkeys(result.dataset for result in results))
     methods = list(dict.fromkeys(result.method for result in results))
@@ -37,10 +37,10 @@ def draw_curves(results: Sequence[Result], path: Path) -> None:
             axes.set_ylim(0, 1)
             axes.grid(alpha=0.3)
         left.legend(left.lines, [result.method for result in shown])
-    _save(figure, path)
+    save_figure(figure, path)
 
 
-@rc_context(_PLAIN_TEXT)
+@rc_context(PLAIN_TEXT)
 def draw_sheet(results: Sequence[Result], path: Path) -> None:
     methods = list(dict.fromkeys(result.method for result in results))
     rows: dict[str, dict[str, Example]] = {}
@@ -69,9 +69,9 @@ def draw_sheet(results: Sequence[Result], path: Path) -> None:
         row[0].set_ylabel(label, rotation=0, ha="right", va="center", fontsize=7)
     for axes, title in zip(grid[0], titles, strict=True):
         axes.set_title(title, fontsize=10)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
-def _save(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> None:
     with atomic_path(path) as partial:
         figure.savefig(partial, dpi=120, format=path.suffix[1:] or "png")

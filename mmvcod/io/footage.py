@@ -21,6 +21,7 @@ from mmvcod.io.pairing import image_folders, is_series
 from mmvcod.io.video_reader import VIDEO_SUFFIXES, VideoReader
 
 RECORD = "run.json"  # marks a folder as results of ours, which are never input
+ANNOTATION_RECORD = "annotation.json"
 
 
 class SourceFrame(NamedTuple):
@@ -143,6 +144,7 @@ def find_footage(path: Path, stills: bool | None = None) -> list[Footage]:
     for folder, names in image_folders(path, IMAGE_SUFFIXES | VIDEO_SUFFIXES).items():
         role, key = role_and_key(folder.relative_to(path))
         is_result = any((f / RECORD).exists() for f in (folder, folder.parent))
+        is_result |= (folder / ANNOTATION_RECORD).exists()  # with its review video
         if is_result or role not in ("frames", "unnamed"):
             continue
         images = []
@@ -157,7 +159,8 @@ def find_footage(path: Path, stills: bool | None = None) -> list[Footage]:
             found.append(Footage(Path(*key or [own_name]), folder, images, photos))
     if not found:
         raise InputError(f"{path}: holds no videos or images")
-    return found
+    # Once results are inside a folder, it is no longer free for the input of its name.
+    return sorted(found, key=lambda footage: len(footage.name.parts))
 
 
 def _are_photos(files: list[Path]) -> bool:

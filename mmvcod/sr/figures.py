@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from mmvcod.evaluation.figures import PLAIN_TEXT, save_figure
 from mmvcod.io.drawing import TRUTH_COLOUR, overlay
-from mmvcod.io.files import atomic_path
 from mmvcod.io.images import read_frame, read_map, resize_to
 from mmvcod.io.masks import read_mask
 from mmvcod.io.sequences import Frame, Sequence
@@ -22,7 +22,7 @@ _SIDE = 144  # of a crop or a thumbnail
 Gallery = list[tuple[str, list[np.ndarray | None]]]
 
 
-@rc_context({"text.parse_math": False})  # a name may hold dollar signs
+@rc_context(PLAIN_TEXT)
 def draw_scatter(findings: Findings, dataset: str, path: Path) -> None:
     """Avg_D and DM: a column for each detector, and a marker for each upscaler."""
     detectors, upscalers = findings.detectors_on(dataset), findings.plan.upscalers
@@ -40,8 +40,7 @@ def draw_scatter(findings: Findings, dataset: str, path: Path) -> None:
         axes.set_xticks(columns, detectors, rotation=30, ha="right")
         axes.grid(axis="y", alpha=0.3)
     figure.legend(axes.collections, upscalers, loc="outside right center")
-    with atomic_path(path) as partial:
-        figure.savefig(partial, dpi=120, format="png")
+    save_figure(figure, path)
 
 
 def gallery(

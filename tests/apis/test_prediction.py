@@ -228,3 +228,16 @@ def test_the_overlay_of_large_footage_is_full_hd(mirror, tmp_path):
     assert masks(outcome.folder)[0].shape == (240, 3840)
     with av.open(outcome.folder / "overlay.mp4") as file:
         assert next(file.decode(video=0)).to_ndarray(format="gray").shape == (120, 1920)
+
+
+def test_a_dataset_with_videos_inside_keeps_its_sequence_names(mirror, tmp_path):
+    for name in ("fox", "owl"):
+        for number in range(2):
+            save(tmp_path / f"in/{name}/Imgs/{number}.png", videos.numbered(number))
+        videos.write(tmp_path / f"in/{name}/review.mp4", [videos.numbered(0)])
+    (tmp_path / "in/owl/annotation.json").write_text("{}")
+    outcomes = mirror(tmp_path / "in", tmp_path / "out")
+    folders = [
+        each.folder.relative_to(tmp_path / "out").as_posix() for each in outcomes
+    ]
+    assert folders == ["fox", "owl", "fox/review"]
