@@ -82,12 +82,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _open(args: argparse.Namespace) -> "AnnotationFolder":
-    from mmvcod.annotation.folder import RECORD, AnnotationFolder
-    from mmvcod.io.footage import FrameChoice
+    from mmvcod.annotation.folder import AnnotationFolder
+    from mmvcod.io.footage import ANNOTATION_RECORD, FrameChoice
 
     chosen = {key: getattr(args, key) for key in ("start", "end", "step")}
     chosen = {key: value for key, value in chosen.items() if value is not None}
-    if (args.video / RECORD).exists():
+    if (args.video / ANNOTATION_RECORD).exists():
         elsewhere = args.out and args.out.resolve() != args.video.resolve().parent
         if elsewhere or args.name or chosen:
             raise InputError(
