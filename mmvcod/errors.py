@@ -29,8 +29,8 @@ def config_error(config: object, error: BaseException) -> InputError:
         error = error.__context__
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename.endswith(str(config))]
-    if isinstance(error, SyntaxError):
-        lines, cause = [error.lineno], error.msg
+    if isinstance(error, SyntaxError):  # quoted, as the line may be a base's
+        lines, cause = [error.lineno], f"{error.msg}: {error.text or ''}"
     elif "Original Traceback" in str(error):  # from a loader's worker
         cause = str(error).strip().splitlines()[-1]
     else:
