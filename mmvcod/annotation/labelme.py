@@ -18,6 +18,7 @@ from mmvcod.annotation.polygons import fill, outline
 from mmvcod.annotation.prompts import Prompt, digest
 from mmvcod.errors import InputError
 from mmvcod.io.files import write_text
+from mmvcod.io.limits import check_frame_size
 
 FORMAT_VERSION = 1
 _OUTLINES = ("polygon", "quadrilateral", "circle", "mask")
@@ -100,7 +101,9 @@ class LabelFile:
             distance = np.hypot(columns - centre[0], rows - centre[1])
             return distance <= np.linalg.norm(rim - centre)
         if _kind(shape) == "mask":  # LabelMe's: a PNG, placed at the first point
-            patch = Image.open(io.BytesIO(base64.b64decode(shape["mask"]))).convert("L")
+            image = Image.open(io.BytesIO(base64.b64decode(shape["mask"])))
+            check_frame_size(*image.size, "its mask")
+            patch = image.convert("L")
             move = np.column_stack([np.eye(2), points[0].astype(int)])
             return cv2.warpAffine(np.asarray(patch), move, self._shape[::-1]) > 0
         return fill([points], self._shape)

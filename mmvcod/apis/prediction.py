@@ -158,7 +158,9 @@ class Prediction:
         window = self.inferencer.refiner.window if self.inferencer.refiner else 1
         stride = math.lcm(clip_len - self.inferencer.overlap, window)
         keep = max(reusable - clip_len + 1, 0) // window * window
-        return keep, max(keep - clip_len + 1, 0) // stride * stride
+        # A first clip's frames are encoded as one batch, which rounds differently.
+        lead = clip_len - 1 + (clip_len if self.inferencer.overlap else 0)
+        return keep, max(keep - lead, 0) // stride * stride
 
     def _results(
         self, footage: Footage, folder: ResultsFolder, keep: int, restart: int

@@ -82,8 +82,11 @@ def training_table(name: str, scratch: Path) -> Table:
 def loader_table(suffix: str, scratch: Path) -> Table:
     root = write_dataset(scratch / f"loader{suffix}", 1080, 9, suffix)
     jobs: dict[str, _Job] = {
-        "augmenting at full size": partial(workloads.loader, root, True),
-        "ours": partial(workloads.loader, root, False),
+        "augmenting at full size": partial(workloads.loader, root, resize_last=True),
+        "ours": partial(workloads.loader, root),
+        "ours, from --cache-dir": partial(
+            workloads.loader, root, cache=scratch / "cache"
+        ),
     }
     title = f"The training loader on 1080p {suffix} frames"
     return Table(

@@ -88,10 +88,12 @@ def training_step(config: str, root: Path, amp: bool, with_cp: bool) -> float:
     return seconds(lambda: model.train_step(batches.pop(), optimizer)["loss"].item(), 3)
 
 
-def loader(root: Path, resize_last: bool, count: int = 30) -> float:
+def loader(
+    root: Path, resize_last: bool = False, cache: Path | None = None, count: int = 60
+) -> float:
     """Seconds a clip for the training loader with its workers."""
     cfg = _config("vcod/yuv20k.py")
-    set_data(cfg, data_root=root, split="all")
+    set_data(cfg, data_root=root, split="all", cache_dir=cache)
     options = cfg.train_dataloader
     options.batch_size = 1
     options.dataset.update(indices=[0, 1] * (count // 2 + 3))

@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--grad-checkpointing", action="store_true", help="trade time for memory"
     )
     parser.add_argument(
+        "--cache-dir", metavar="DIR", help="keep resized frames here, 1.3 MB each"
+    )
+    parser.add_argument(
         "--no-validate", action="store_true", help="train on the validation split too"
     )
     parser.add_argument(
@@ -38,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
 
     from mmvcod.apis import configs, train_model
 
+    configs.set_data(cfg, ("train_dataloader",), cache_dir=args.cache_dir)
     if args.resume:
         cfg.resume = True
     if args.load_from:

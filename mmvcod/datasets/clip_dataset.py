@@ -10,6 +10,7 @@ from mmengine.logging import print_log
 from mmseg.registry import DATASETS
 from tqdm import tqdm
 
+from mmvcod.datasets.caching import with_cache
 from mmvcod.datasets.clips import Clip, cut_clips
 from mmvcod.datasets.replay import transform_clip
 from mmvcod.errors import InputError, some
@@ -49,6 +50,7 @@ class ClipDataset(BaseDataset):
         stills: A flat folder holds unrelated images, not a video. That is assumed
             with ``clip_len=1`` and for the known image datasets.
         video_backend: ``pyav`` or ``decord``, for sequences that are video files.
+        cache_dir: Keep each frame here once it is loaded and resized.
     """
 
     METAINFO = dict(  # noqa: RUF012
@@ -67,6 +69,7 @@ class ClipDataset(BaseDataset):
         frozen: bool = False,
         stills: bool = False,
         video_backend: str = "pyav",
+        cache_dir: str | None = None,
         **kwargs: Any,
     ) -> None:
         check_clip_len(clip_len)
@@ -83,6 +86,9 @@ class ClipDataset(BaseDataset):
         self.stills = stills or clip_len == 1
         self.unit_names: list[str] = []
         super().__init__(data_root=str(Path(data_root).expanduser()), **kwargs)
+        if cache_dir:
+            folder = Path(cache_dir).expanduser()
+            self.pipeline.transforms = with_cache(self.pipeline.transforms, folder)
 
     def load_data_list(self) -> list[dict]:
         root = Path(self.data_root)

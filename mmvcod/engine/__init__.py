@@ -9,7 +9,7 @@ from mmvcod.engine.hooks import (
     SafeLoggerHook,
     SaveFramesHook,
 )
-from mmvcod.engine.loops import ClipTestLoop, ClipValLoop
+from mmvcod.engine.loops import ClipTestLoop, ClipValLoop, FastTestLoop
 from mmvcod.engine.precision import AutocastOptimWrapper
 from mmvcod.engine.runner import ClipRunner
 from mmvcod.engine.train_loop import ResumableTrainLoop
@@ -20,6 +20,7 @@ __all__ = [
     "ClipRunner",
     "ClipTestLoop",
     "ClipValLoop",
+    "FastTestLoop",
     "FreezeNormHook",
     "ProgressBarHook",
     "ResumableTrainLoop",

@@ -6,8 +6,11 @@ from typing import Any
 
 from mmengine.dist import get_dist_info
 from mmengine.evaluator import Evaluator
+from mmengine.model import is_model_wrapper
 from mmengine.runner import TestLoop, ValLoop
 from mmseg.registry import LOOPS
+
+from mmvcod.engine.fast_model import FastModel
 
 
 class FrameEvaluator(Evaluator):
@@ -59,3 +62,29 @@ class ClipValLoop(_EachFrameOnce, ValLoop):
 @LOOPS.register_module()
 class ClipTestLoop(_EachFrameOnce, TestLoop):
     """``TestLoop`` for clips."""
+
+
+@LOOPS.register_module()
+class FastTestLoop(ClipTestLoop):
+    """``ClipTestLoop`` on a ``FastModel``, whose options it takes."""
+
+    def __init__(
+        self, *args: Any, precision: str = "auto", compile: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        self._options: dict = dict(precision=precision, compile=compile)
+
+    def run(self) -> dict:
+        try:
+            return super().run()
+        finally:
+            vars(self.runner.model).pop("test_step", None)
+
+    def run_iter(self, idx: int, data_batch: Any) -> None:
+        if idx == 0:  # only now have hooks, such as EMA's, settled the weights
+            model = self.runner.model
+            bare = model.module if is_model_wrapper(model) else model
+            fast = FastModel(bare, next(bare.parameters()).device, **self._options)
+            model.test_step = fast.test_step
+            self.runner.logger.info(f"Testing in {fast.precision}")
+        super().run_iter(idx, data_batch)

@@ -1,23 +1,19 @@
-"""Mixed precision in training, and the fast path in testing."""
+"""Mixed-precision training on whatever device there is."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import torch
 from mmengine.config import Config
 from mmengine.device import get_device
 from mmengine.logging import print_log
-from mmengine.model import is_model_wrapper
 from mmengine.optim import OptimWrapper
-from mmseg.registry import LOOPS, OPTIM_WRAPPERS
+from mmseg.registry import OPTIM_WRAPPERS
 from torch import nn
 
 from mmvcod.engine.allocator import keep_freed_memory
 from mmvcod.engine.devices import cpu_has_bf16, unfuse_attention
-from mmvcod.engine.fast_model import FastModel
-from mmvcod.engine.loops import ClipTestLoop
 
 
 @OPTIM_WRAPPERS.register_module()
@@ -31,32 +27,6 @@ class AutocastOptimWrapper(OptimWrapper):
             unfuse_attention(model)
         with super().optim_context(model), torch.autocast(get_device(), torch.bfloat16):
             yield
-
-
-@LOOPS.register_module()
-class FastTestLoop(ClipTestLoop):
-    """``ClipTestLoop`` on a ``FastModel``, whose options it takes."""
-
-    def __init__(
-        self, *args: Any, precision: str = "auto", compile: bool = False, **kwargs: Any
-    ) -> None:
-        super().__init__(*args, **kwargs)
-        self._options: dict = dict(precision=precision, compile=compile)
-
-    def run(self) -> dict:
-        try:
-            return super().run()
-        finally:
-            vars(self.runner.model).pop("test_step", None)
-
-    def run_iter(self, idx: int, data_batch: Any) -> None:
-        if idx == 0:  # only now have hooks, such as EMA's, settled the weights
-            model = self.runner.model
-            bare = model.module if is_model_wrapper(model) else model
-            fast = FastModel(bare, next(bare.parameters()).device, **self._options)
-            model.test_step = fast.test_step
-            self.runner.logger.info(f"Testing in {fast.precision}")
-        super().run_iter(idx, data_batch)
 
 
 def use_mixed_precision(cfg: Config) -> None:

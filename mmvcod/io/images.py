@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from mmvcod.errors import InputError
 from mmvcod.io.files import atomic_path
@@ -57,7 +57,8 @@ def read_frame(
             stored pixels was drawn on them, so EXIF rotation is then left out.
     """
     with open_image(path) as stored:
-        image = ImageOps.exif_transpose(stored)
+        is_upright = stored.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        image = stored if is_upright else ImageOps.exif_transpose(stored)  # it copies
         if image.size != stored.size and stored.size[::-1] == mask_shape:
             image = stored
         if is_deep(image):

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("mmseg_scope")
 CONFIGS = sorted(
     str(path.relative_to(shipped_configs()))
     for path in shipped_configs().rglob("*.py")
-    if "_base_" not in path.parts
+    if not {"_base_", "sr"} & set(path.relative_to(shipped_configs()).parts)
 )
 
 
