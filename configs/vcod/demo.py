@@ -26,7 +26,7 @@ resize = dict(type="Resize", scale=(96, 96), keep_ratio=False)
 train_pipeline = [
     dict(type="LoadFrame"),
     dict(type="LoadMask"),
-    resize,
+    dict(resize, type="AlignedResize"),
     dict(
         type="RandomFlip", prob=0.75, direction=["horizontal", "vertical", "diagonal"]
     ),

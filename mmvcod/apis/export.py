@@ -67,7 +67,9 @@ def _adaptive_max_pool(x: Tensor, size: list[int]) -> tuple[Tensor, Tensor]:
 
 
 def _write_onnx(loaded: LoadedModel, out: Path) -> None:
-    resizes = [step for step in loaded.pipeline if step["type"] == "Resize"]
+    resizes = [
+        step for step in loaded.pipeline if step["type"] in ("Resize", "AlignedResize")
+    ]
     if len(resizes) != 1 or resizes[0].get("keep_ratio"):
         raise InputError("ONNX needs a test pipeline that resizes to one fixed size")
     width, height = resizes[0]["scale"]

@@ -13,5 +13,6 @@ with redirect_stdout(StringIO()):
 
 from mmvcod.datasets.clip_dataset import ClipDataset  # noqa: E402
 from mmvcod.datasets.loading import LoadFrame, LoadMask  # noqa: E402
+from mmvcod.datasets.resize import AlignedResize  # noqa: E402
 
-__all__ = ["ClipDataset", "LoadFrame", "LoadMask"]
+__all__ = ["AlignedResize", "ClipDataset", "LoadFrame", "LoadMask"]

@@ -3,7 +3,7 @@
 train_pipeline = [
     dict(type="LoadFrame"),
     dict(type="LoadMask"),
-    dict(type="Resize", scale=(576, 576), keep_ratio=False),
+    dict(type="AlignedResize", scale=(576, 576), keep_ratio=False),
     dict(type="RandomFlip", prob=0.5),
     dict(type="RandomRotate", prob=0.5, degree=30),
     dict(
