@@ -11,4 +11,4 @@ train_dataloader = dict(
     batch_size=1, dataset=dict(split="all", overlap=0, pipeline=train_pipeline)
 )
 test_dataloader = dict(dataset=dict(split="all"))
-optim_wrapper = dict(optimizer=dict(lr=5e-4), clip_grad=dict(max_norm=1.0))
+optim_wrapper = dict(optimizer=dict(lr=1e-3), clip_grad=dict(max_norm=1.0))

@@ -16,6 +16,7 @@ from mmvcod.errors import InputError, config_error
 from mmvcod.io.limits import check_clip_len, check_frame_size
 
 LOADERS = ("train_dataloader", "val_dataloader", "test_dataloader")
+RESIZES = ("Resize", "AlignedResize")
 _PACKAGE = "mmvcod::"
 
 
@@ -64,7 +65,7 @@ def check_limits(tree: dict) -> None:
         for node in nodes_with(tree, option):
             check_clip_len(node[option], option)
     for node in nodes_with(tree, "scale"):
-        if node.get("type") == "Resize" and (scale := node["scale"]):
+        if node.get("type") in RESIZES and (scale := node["scale"]):
             width, height = (scale, scale) if isinstance(scale, int) else scale
             check_frame_size(width, height, "The scale of Resize")
 

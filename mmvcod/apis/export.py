@@ -8,6 +8,7 @@ import torch
 from mmengine.config import Config
 from torch import Tensor, nn
 
+from mmvcod.apis.configs import RESIZES
 from mmvcod.apis.loading import LoadedModel, load_model
 from mmvcod.errors import InputError
 from mmvcod.io.files import atomic_path
@@ -67,9 +68,7 @@ def _adaptive_max_pool(x: Tensor, size: list[int]) -> tuple[Tensor, Tensor]:
 
 
 def _write_onnx(loaded: LoadedModel, out: Path) -> None:
-    resizes = [
-        step for step in loaded.pipeline if step["type"] in ("Resize", "AlignedResize")
-    ]
+    resizes = [step for step in loaded.pipeline if step["type"] in RESIZES]
     if len(resizes) != 1 or resizes[0].get("keep_ratio"):
         raise InputError("ONNX needs a test pipeline that resizes to one fixed size")
     width, height = resizes[0]["scale"]

@@ -45,7 +45,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data-root", metavar="DIR", help="the dataset's folder")
     add_split_arguments(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
-    parser.add_argument("--amp", action="store_true", help="train in mixed precision")
+    parser.add_argument("--amp", action="store_true", help="use mixed precision")
     parser.add_argument(
         "--cfg-options",
         nargs="+",

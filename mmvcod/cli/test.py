@@ -24,6 +24,6 @@ def run(args: argparse.Namespace) -> None:
     cfg = config_from(args, "test_dataloader")
     from mmvcod.apis import test_model
 
-    if options := speed_options(args):
+    if (options := speed_options(args)) or args.amp:
         cfg.test_cfg = {**cfg.test_cfg, "type": "FastTestLoop", **options}
     test_model(cfg, args.checkpoint, args.out, args.show_dir)

@@ -2,10 +2,12 @@
 
 import ctypes
 import platform
+from functools import cache
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
+@cache
 def keep_freed_memory() -> None:
     """Have glibc reuse large freed blocks, for the rest of the process.
 
