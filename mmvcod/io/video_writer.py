@@ -48,6 +48,8 @@ class VideoWriter:
         rate = Fraction(1 / max(duration, 1e-3)).limit_denominator(1001)
         # Without B-frames, variable frame times survive the MP4's tables exactly.
         options = {"crf": "20", "preset": "veryfast", "bf": "0"}
+        # Otherwise the same frames can give other bytes from one run to the next.
+        options["x264-params"] = "cpu-independent=1"
         stream = self._container.add_stream("libx264", rate=rate or 1, options=options)
         self._shape = shape[:2]
         stream.height, stream.width = (side + side % 2 for side in self._shape)  # 4:2:0
