@@ -1,6 +1,5 @@
 """Loading SAM 2 and encoding frames with it."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -10,6 +9,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from mmvcod.engine.checkpoints import weights_fingerprint
 from mmvcod.engine.devices import choose_precision, find_device
 from mmvcod.errors import InputError, MissingFrameworkError
 
@@ -49,10 +49,7 @@ class Sam:
         )
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256()
-        for tensor in self.model.state_dict().values():
-            digest.update(tensor.cpu().contiguous().numpy())
-        return digest.hexdigest()[:16]
+        return weights_fingerprint(self.model)
 
     @contextmanager
     def running(self) -> Iterator[None]:

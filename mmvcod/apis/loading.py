@@ -1,6 +1,5 @@
 """Building a model for inference from a checkpoint, a config, or both."""
 
-import hashlib
 import json
 import warnings
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from mmvcod.engine.checkpoints import (
     load_weights,
     plain,
     read_checkpoint,
+    weights_fingerprint,
 )
 from mmvcod.engine.unpickling import restricted_torch_load
 from mmvcod.errors import InputError
@@ -51,10 +51,7 @@ class LoadedModel:
         return [step for step in steps if step["type"] not in _LOADING_STEPS]
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(json.dumps(self.config, default=str).encode())
-        for tensor in self.model.state_dict().values():
-            digest.update(tensor.cpu().contiguous().numpy())
-        return digest.hexdigest()[:16]
+        return weights_fingerprint(self.model, json.dumps(self.config, default=str))
 
     def save(self, path: Path) -> None:
         """Write the weights and what inference needs: no optimizer, paths or names."""

@@ -1,5 +1,6 @@
 """Checkpoints as data: read without running code, and checked against the model."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,17 +17,21 @@ from mmvcod.errors import InputError, some
 FORMAT_VERSION = 1
 
 
-def read_checkpoint(path: Path | str) -> dict:
-    """Read a checkpoint, or a bare state dict, as ``state_dict``, ``meta`` and more."""
-    path = Path(path).expanduser()
+def read_weights_file(path: Path) -> Any:
+    """The content of a PyTorch or safetensors file, however it is nested."""
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint")
-    read = load_file if path.suffix == ".safetensors" else load_as_data
+    read = load_file if path.suffix.lower() == ".safetensors" else load_as_data
     try:
-        content: Any = read(path)
+        return read(path)
     except SafetensorError as error:
         raise InputError(f"{path}: damaged ({error})") from error
 
+
+def read_checkpoint(path: Path | str) -> dict:
+    """Read a checkpoint, or a bare state dict, as ``state_dict``, ``meta`` and more."""
+    path = Path(path).expanduser()
+    content = read_weights_file(path)
     if not isinstance(content, dict) or "state_dict" not in content:
         content = dict(state_dict=content)
     if not isinstance(content.get("meta"), dict):
@@ -91,6 +96,13 @@ def load_weights(
         raise InputError(f"{source} does not fit this config's model. Keys {details}")
     model.load_state_dict(own | dict(weights))
     return absent
+
+
+def weights_fingerprint(model: nn.Module, settings: str = "") -> str:
+    digest = hashlib.sha256(settings.encode())
+    for tensor in model.state_dict().values():
+        digest.update(tensor.cpu().contiguous().numpy())
+    return digest.hexdigest()[:16]
 
 
 def plain(value: Any) -> Any:

@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file
 from torch import Tensor
 
-from mmvcod.engine.checkpoints import load_weights
+from mmvcod.engine.checkpoints import load_weights, read_weights_file
 from mmvcod.engine.devices import find_device
-from mmvcod.engine.unpickling import load_as_data
 from mmvcod.errors import InputError
 from mmvcod.sr.digests import digest_files
 from mmvcod.sr.edsr import EDSR
@@ -53,13 +50,7 @@ class Network:
 
 def _read(path: Path) -> dict:
     """The file's content. Unlike a detector's, it may nest under any key."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such checkpoint")
-    try:
-        is_safetensors = path.suffix.lower() == ".safetensors"
-        content = load_file(path) if is_safetensors else load_as_data(path)
-    except SafetensorError as error:
-        raise InputError(f"{path}: damaged ({error})") from error
+    content = read_weights_file(path)
     if not isinstance(content, dict):
         raise InputError(f"{path}: holds no state dict")
     return content
