@@ -22,6 +22,23 @@ def add_split_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_device_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)"
+    )
+
+
+def add_cfg_options(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--cfg-options",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help=f"override config entries, such as {example}",
+    )
+
+
 def add_speed_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--precision",
@@ -46,14 +63,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     add_split_arguments(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
     parser.add_argument("--amp", action="store_true", help="use mixed precision")
-    parser.add_argument(
-        "--cfg-options",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override config entries, such as train_cfg.max_epochs=20",
-    )
+    add_cfg_options(parser, "train_cfg.max_epochs=20")
     parser.add_argument(
         "--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none"
     )

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from mmvcod.cli.options import add_device_argument
+
 
 def add_sam_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -10,9 +12,7 @@ def add_sam_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME_OR_FOLDER",
         help="SAM 2's weights, such as facebook/sam2.1-hiera-large",
     )
-    parser.add_argument(
-        "--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)"
-    )
+    add_device_argument(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from mmvcod.cli.options import add_cfg_options, add_device_argument
 from mmvcod.errors import require_framework
 
 
@@ -17,21 +18,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", required=True, type=Path, metavar="DIR")
     add("--overwrite", action="store_true", help="replace other pictures in DIR")
 
-    add = actions.add_parser(
+    study = actions.add_parser(
         "study", help="run datasets x upscalers x detectors, and write a report"
-    ).add_argument
+    )
+    add = study.add_argument
     add("config", help="a config file, or a shipped one: sr/demo.py")
     add("--work-dir", metavar="DIR", help="for the images, the maps and the report")
-    add("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
     add("--check", action="store_true", help="only list what is missing")
-    add(
-        "--cfg-options",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="override config entries, such as channel=rgb or upscalers.ART=None",
-    )
+    add_device_argument(study)
+    add_cfg_options(study, "channel=rgb or upscalers.ART=None")
 
 
 def run(args: argparse.Namespace) -> int:
