@@ -1,17 +1,23 @@
 """Refining one sequence's saved maps."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
+from mmvcod.annotation.prompts import digest
 from mmvcod.annotation.refiner import Refiner
 from mmvcod.errors import InputError, some
+from mmvcod.io.files import write_json
 from mmvcod.io.footage import find_footage
 from mmvcod.io.images import read_frame, read_map, write_image
 from mmvcod.io.pairing import image_folders, pair_names
 from mmvcod.io.video_frames import index_video, read_video_frame
+
+_RECORD = ".refining.json"  # there only while the folder is unfinished
 
 
 class SavedMaps:
@@ -21,7 +27,8 @@ class SavedMaps:
         frames: A video, or a folder of frames. Frames with no map are passed over.
         pred: The maps' folder, or one input's folder from ``mmvcod predict``.
         out: Where the refined maps will go, under the same names.
-        overwrite: They may replace files there.
+        overwrite: Start afresh, and replace files there. Without it, a stopped run
+            on the same inputs goes on.
     """
 
     def __init__(
@@ -37,13 +44,14 @@ class SavedMaps:
             )
         if out.resolve() in (folder.resolve(), footage.path.resolve()):
             raise InputError(f"--out {out}: holds the input. Name another folder.")
-        if not overwrite and (
-            taken := [name for name in maps if (out / name).exists()]
-        ):
-            raise InputError(
-                f"{out}: already holds {some(taken, 2)}. "
-                "Choose another --out, or replace them with --overwrite."
-            )
+        self._out = out
+        stats = [(folder / name).stat() for name in maps]
+        stamps = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+        self._inputs = digest([footage.signature(), maps, stamps])
+        self._taken = [] if overwrite else [n for n in maps if (out / n).exists()]
+        self._stopped = self._stopped_run() if self._taken else None
+        if self._taken and not self._stopped:
+            raise self._refusal("")
         sources: dict = {file.name: file for file in footage.files} or {
             f"{address.number:06d}.png": address
             for address in index_video(footage.path)
@@ -54,24 +62,49 @@ class SavedMaps:
         self._pairs = [
             (sources[name], folder / paired[name]) for name in sources if name in paired
         ]
-        self._out = out
 
     def __len__(self) -> int:
         return len(self._pairs)
 
     def refine(self, refiner: Refiner) -> int:
         """Save every refined map, and count those that differ from the detector's."""
-        changed = 0
-        refined = tqdm(
-            refiner(self._read()), "refining", len(self), False, unit="frame"
+        fingerprint = refiner.fingerprint()
+        if self._stopped and self._stopped["refiner"] != fingerprint:
+            raise self._refusal(", from other SAM 2 weights")
+        targets = [self._out / path.name for _, path in self._pairs]
+        for target in () if self._stopped else targets:
+            target.unlink(missing_ok=True)  # so that every map there is this run's
+        write_json(self._out / _RECORD, dict(inputs=self._inputs, refiner=fingerprint))
+
+        done = [*map(Path.exists, targets), False].index(False)
+        start = done - done % refiner.window  # a map depends on its whole window
+        refined = refiner(self._read(start))
+        bar = tqdm(refined, "refining", len(self), False, unit="frame", initial=start)
+        for target, values in zip(targets[start:], bar, strict=True):
+            if not target.exists():
+                write_image(target, values)
+        changed = sum(
+            not np.array_equal(read_map(path), read_map(target))
+            for (_, path), target in zip(self._pairs, targets, strict=True)
         )
-        for (_, path), values in zip(self._pairs, refined, strict=True):
-            changed += not np.array_equal(values, read_map(path))
-            write_image(self._out / path.name, values)
+        (self._out / _RECORD).unlink()
         return changed
 
-    def _read(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        for source, path in self._pairs:
+    def _stopped_run(self) -> dict | None:
+        with suppress(FileNotFoundError, ValueError):
+            record = json.loads((self._out / _RECORD).read_bytes())
+            if record["inputs"] == self._inputs:
+                return record
+        return None
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(
+            f"{self._out}: already holds {some(self._taken, 2)}{cause}. "
+            "Choose another --out, or replace them with --overwrite."
+        )
+
+    def _read(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for source, path in self._pairs[start:]:
             values = read_map(path)
             if isinstance(source, Path):
                 yield read_frame(source, values.shape), values

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("frames", type=Path, metavar="FRAMES", help="a folder of frames, or a video")
     add("pred", type=Path, metavar="PRED", help="the folder of a detector's maps")
     add("--out", required=True, type=Path, metavar="DIR")
-    add("--overwrite", action="store_true", help="replace maps that are in DIR")
+    add("--overwrite", action="store_true", help="start afresh, replacing maps in DIR")
     add_sam_arguments(parser)
 
 

@@ -5,7 +5,7 @@ import pytest
 from mmvcod.annotation import Refiner
 from mmvcod.annotation.polygons import iou
 from mmvcod.cli.main import main
-from mmvcod.io.images import read_map, resize_to
+from mmvcod.io.images import read_map, resize_to, write_image
 from mmvcod.io.video_writer import video_writer
 from tests.annotation.scenes import BLUE, GREEN, RED, scene, square
 from tests.helpers import grey, save
@@ -92,3 +92,79 @@ def test_the_command_keeps_names_sizes_and_inputs(tmp_path, capsys, source):
     save(tmp_path / "pred" / "077.png", values)
     assert run("other") == 1
     assert "077.png fit no frame" in capsys.readouterr().err
+
+
+class Stoppable:
+    """``mmvcod refine`` on ten frames, in windows of four."""
+
+    def __init__(self, root, monkeypatch):
+        self.root, self.patch = root, monkeypatch
+        monkeypatch.setattr(Refiner, "window", 4)
+        for at, fox in enumerate(FOX):
+            save(root / "frames" / f"{at}.png", FRAMES[at])
+            save(root / "pred" / f"{at}.png", grey(fox & (at % 3 > 0)))
+
+    def run(self, out, *options):
+        paths = self.root / "frames", self.root / "pred", "--out", self.root / out
+        return main(["refine", *map(str, paths), *options])
+
+    def stop_at(self, position, *options):
+        def write(path, values):
+            if path.stem == str(position):
+                raise KeyboardInterrupt
+            write_image(path, values)
+
+        with self.patch.context() as patch:
+            patch.setattr("mmvcod.annotation.refine_folder.write_image", write)
+            assert self.run("out", *options) != 0
+
+    def files(self, out):
+        return {path.name: path.read_bytes() for path in (self.root / out).iterdir()}
+
+
+@pytest.fixture
+def stoppable(tmp_path, monkeypatch):
+    return Stoppable(tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize(("stop", "encoded"), [(0, 10), (3, 10), (4, 6), (9, 2)])
+def test_a_stopped_run_goes_on_from_its_window(
+    stoppable, stand_in, capsys, stop, encoded
+):
+    stoppable.run("whole")
+    capsys.readouterr()
+    stoppable.stop_at(stop)
+    stand_in.encoded = 0
+    assert stoppable.run("out") == 0
+    assert stand_in.encoded == encoded
+    assert "4 maps refined, 6 kept" in capsys.readouterr().out  # 0, 3, 6 and 9
+    assert stoppable.files("out") == stoppable.files("whole")
+
+
+def test_old_and_deleted_maps_do_not_count_as_done(stoppable, tmp_path):
+    stoppable.run("whole")
+    for at in range(10):
+        save(tmp_path / "out" / f"{at}.png", grey(LEAF))
+    stoppable.stop_at(6, "--overwrite")
+    (tmp_path / "out" / "1.png").unlink()
+    assert stoppable.run("out") == 0
+    assert stoppable.files("out") == stoppable.files("whole")
+
+
+def test_going_on_keeps_a_map_that_was_corrected_meanwhile(stoppable, tmp_path):
+    stoppable.stop_at(6)
+    save(tmp_path / "out" / "5.png", grey(LEAF))
+    assert stoppable.run("out") == 0
+    assert np.array_equal(read_map(tmp_path / "out" / "5.png"), grey(LEAF))
+
+
+@pytest.mark.parametrize("changed", ["frames", "pred", "sam"])
+def test_a_stopped_run_is_not_mixed_with_another(stoppable, tmp_path, capsys, changed):
+    stoppable.stop_at(6)
+    before = stoppable.files("out")
+    options = ["--sam", "other"] if changed == "sam" else []
+    if not options:
+        save(tmp_path / changed / "0.png", grey(LEAF))
+    assert stoppable.run("out", *options) == 1
+    assert "already holds 0.png" in capsys.readouterr().err
+    assert stoppable.files("out") == before
