@@ -6,6 +6,7 @@ from mmvcod.models.backbones.multi_scale import MultiScaleBackbone
 from mmvcod.models.backbones.timm_encoder import TimmEncoder
 from mmvcod.models.data_preprocessor import ClipDataPreProcessor
 from mmvcod.models.decode_heads.zoomnext_head import ZoomNeXtHead
+from mmvcod.models.losses.soft_iou import SoftIoULoss
 from mmvcod.models.losses.uncertainty import UncertaintyLoss
 from mmvcod.models.necks.mfs import MFSNeck
 from mmvcod.models.necks.taa import TAANeck
@@ -14,6 +15,7 @@ __all__ = [
     "ClipDataPreProcessor",
     "MFSNeck",
     "MultiScaleBackbone",
+    "SoftIoULoss",
     "TAANeck",
     "TimmEncoder",
     "UncertaintyLoss",

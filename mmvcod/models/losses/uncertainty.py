@@ -6,6 +6,8 @@ from mmengine.logging import MessageHub
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from mmvcod.models.losses.logits import animal_probability
+
 
 @MODELS.register_module()
 class UncertaintyLoss(nn.Module):
@@ -44,8 +46,7 @@ class UncertaintyLoss(nn.Module):
         ignore_index: int = 255,
     ) -> Tensor:
         """Take logits ``(N, 1 or 2, H, W)`` and labels ``(N, H, W)``."""
-        logit = logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
-        doubt = 1 - (2 * logit.float().sigmoid() - 1).square()
+        doubt = 1 - (2 * animal_probability(logits) - 1).square()
         if weight is not None:
             doubt = doubt * weight
         labelled = labels != ignore_index
