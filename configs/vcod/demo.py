@@ -63,6 +63,7 @@ optim_wrapper = dict(
     paramwise_cfg=dict(custom_keys={"neck.1": dict(lr_mult=0.04)}),
 )
 train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=700)
+custom_hooks = [dict(type="FreezeNormHook", settle=0.25)]
 default_hooks = dict(
     logger=dict(log_metric_by_epoch=False),
     checkpoint=dict(by_epoch=False, interval=1000, save_best=None),

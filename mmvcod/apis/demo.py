@@ -46,7 +46,8 @@ def run_demo(
 
     cfg = load_config("vcod/demo.py")
     cfg.update(work_dir=str(out / "train"), randomness=dict(seed=seed))
-    cfg.update(log_level="ERROR", custom_hooks=[dict(type="ProgressBarHook")])
+    cfg.log_level = "ERROR"
+    cfg.custom_hooks.append(dict(type="ProgressBarHook"))
     set_data(cfg, data_root=out / "data")
     if max_iters is not None:
         set_max_iters(cfg, max_iters)

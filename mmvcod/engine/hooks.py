@@ -30,7 +30,15 @@ class FreezeNormHook(Hook):
 
     A batch of one or two clips shows one or two scenes. Normalising by their
     statistics would tie clips to each other and differ from test time.
+
+    Args:
+        settle: With no stage one, the share of the run, at its end, that keeps
+            the statistics gathered so far. Each zoom level trains on its own
+            statistics but is tested on a blend, which the weights then adapt to.
     """
+
+    def __init__(self, settle: float = 0.0) -> None:
+        self.settle = settle
 
     def before_train(self, runner: Runner) -> None:
         self._norms = [
@@ -40,7 +48,8 @@ class FreezeNormHook(Hook):
         ]
 
     def before_train_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
-        if runner.cfg.get("stage_one"):
+        settling = runner.iter >= (1 - self.settle) * runner.max_iters
+        if settling or runner.cfg.get("stage_one"):
             for norm in self._norms:
                 norm.eval()
 

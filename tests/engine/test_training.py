@@ -29,6 +29,19 @@ def test_resume_goes_on_from_the_run_and_not_from_stage_one(
     assert not torch.equal(resumed["state_dict"][key], stage_one[key])
 
 
+@pytest.mark.parametrize(("settle", "batches"), [(0, 4), (0.25, 3), (0.5, 2)])
+def test_a_run_from_scratch_ends_on_fixed_statistics(
+    clips_root, tmp_path, settle, batches
+):
+    cfg = small_config(clips_root, tmp_path, max_iters=4)
+    cfg.custom_hooks = [dict(type="FreezeNormHook", settle=settle)]
+    weights = read_checkpoint(train_model(cfg))["state_dict"]
+    assert weights["decode_head.refine.0.bn.num_batches_tracked"] == batches
+    zoom_levels = 3  # share this norm
+    key = "backbone.projections.0.bn.num_batches_tracked"
+    assert weights[key] == zoom_levels * batches
+
+
 def test_bf16_training_follows_fp32(clips_root, tmp_path):
     from mmengine.logging import MessageHub
 
