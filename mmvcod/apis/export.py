@@ -12,7 +12,7 @@ from mmvcod.apis.configs import RESIZES
 from mmvcod.apis.loading import LoadedModel, load_model
 from mmvcod.errors import InputError
 from mmvcod.io.files import atomic_path
-from mmvcod.models.layers.common import bilinear
+from mmvcod.models.layers.common import animal_probability, bilinear
 
 
 class _ClipToProbability(nn.Module):
@@ -30,7 +30,7 @@ class _ClipToProbability(nn.Module):
         if hasattr(preprocessor, "mean"):
             x = (x - preprocessor.mean) / preprocessor.std
         logits = bilinear(self.model(x, mode="tensor"), clip.shape[2:])
-        return logits.sigmoid() if logits.shape[1] == 1 else logits.softmax(1)[:, 1:]
+        return animal_probability(logits)[:, None]
 
 
 def export_model(

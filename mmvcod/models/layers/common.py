@@ -33,3 +33,9 @@ def bilinear(x: Tensor, size: tuple[int, ...]) -> Tensor:
     if x.shape[-2:] == size:
         return x
     return F.interpolate(x, size=size, mode="bilinear", align_corners=False)
+
+
+def animal_probability(logits: Tensor) -> Tensor:
+    """From a head's ``(N, 1 or 2, H, W)`` to ``(N, H, W)``, in fp32."""
+    logit = logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
+    return logit.float().sigmoid()

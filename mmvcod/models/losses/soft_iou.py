@@ -3,7 +3,7 @@
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from mmvcod.models.losses.logits import animal_probability
+from mmvcod.models.layers.common import animal_probability
 
 
 @MODELS.register_module()

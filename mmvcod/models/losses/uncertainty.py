@@ -6,7 +6,7 @@ from mmengine.logging import MessageHub
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from mmvcod.models.losses.logits import animal_probability
+from mmvcod.models.layers.common import animal_probability
 
 
 @MODELS.register_module()
