@@ -21,7 +21,7 @@ test: $(INSTALLED)
 test-upstream: $(UPSTREAM)/.installed
 	MMVCOD_OTHER_PYTHON="$(CURDIR)/$(BIN)/python" $(UPSTREAM)/bin/pytest \
 		tests/models tests/datasets tests/engine tests/cli/test_train_and_test.py \
-		tests/apis/test_inferencer.py tests/test_installed.py \
+		tests/inference/test_inferencer.py tests/test_installed.py \
 		-k 'not compiling and (not every_config or b2 or examples)'
 
 lint: $(INSTALLED)

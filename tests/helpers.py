@@ -31,7 +31,8 @@ def write_sequence(folder, length, labelled=None, shape=(24, 32)):
 
 
 def small_config(data_root, work_dir, max_iters=2):
-    from mmvcod.apis.configs import load_config, set_data, set_max_iters
+    from mmvcod.zoo.config_edits import set_data, set_max_iters
+    from mmvcod.zoo.configs import load_config
 
     cfg = load_config("vcod/demo.py")
     cfg.update(work_dir=str(work_dir), log_level="WARNING")
@@ -43,7 +44,7 @@ def small_config(data_root, work_dir, max_iters=2):
 def epoch_config(data_root, work_dir, **probe):
     """Three epochs of two steps, with validation and every source of randomness."""
     import tests.engine.probe  # noqa: F401
-    from mmvcod.apis.configs import load_config
+    from mmvcod.zoo.configs import load_config
 
     cfg, full = small_config(data_root, work_dir), load_config("vcod/yuv20k.py")
     for key in ("default_hooks", "log_processor", "val_cfg", "val_evaluator"):

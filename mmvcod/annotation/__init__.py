@@ -7,6 +7,6 @@ require_framework()
 
 from mmvcod.annotation.annotate import annotate
 from mmvcod.annotation.folder import AnnotationFolder
-from mmvcod.annotation.refiner import Refiner
+from mmvcod.sam.refiner import Refiner
 
 __all__ = ["AnnotationFolder", "Refiner", "annotate"]

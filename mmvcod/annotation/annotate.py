@@ -8,10 +8,10 @@ from mmvcod.annotation import proposals
 from mmvcod.annotation.corrections import FrameFiles
 from mmvcod.annotation.folder import AnnotationFolder
 from mmvcod.annotation.outputs import Summary, write_outputs
-from mmvcod.annotation.prompts import Prompt
 from mmvcod.annotation.propagation import plan, propagate
-from mmvcod.annotation.refiner import Refiner
-from mmvcod.annotation.sam import Sam
+from mmvcod.sam.model import Sam
+from mmvcod.sam.prompts import Prompt
+from mmvcod.sam.refiner import Refiner
 
 
 def annotate(

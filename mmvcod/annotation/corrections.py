@@ -8,12 +8,12 @@ from PIL import Image, PngImagePlugin
 
 from mmvcod.annotation.folder import AnnotationFolder
 from mmvcod.annotation.labelme import LabelFile
-from mmvcod.annotation.prompts import Prompt, digest, to_runs
+from mmvcod.data.pairing import pair_names
 from mmvcod.errors import InputError, some
-from mmvcod.io.files import atomic_path
-from mmvcod.io.images import open_image
-from mmvcod.io.masks import read_mask
-from mmvcod.io.pairing import pair_names
+from mmvcod.media.files import atomic_path
+from mmvcod.media.images import open_image
+from mmvcod.media.masks import read_mask
+from mmvcod.sam.prompts import Prompt, digest, to_runs
 
 
 class FrameFiles:

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from mmvcod.annotation.prompts import DEFAULT_OBJECT, Prompt
+from mmvcod.data.footage import ANNOTATION_RECORD, Footage, FrameChoice, find_footage
+from mmvcod.data.pairing import frame_number, stem
 from mmvcod.errors import InputError
-from mmvcod.io.files import write_text
-from mmvcod.io.footage import ANNOTATION_RECORD, Footage, FrameChoice, find_footage
-from mmvcod.io.images import read_frame, write_image
-from mmvcod.io.pairing import frame_number, stem
+from mmvcod.media.files import write_text
+from mmvcod.media.images import read_frame, write_image
+from mmvcod.sam.prompts import DEFAULT_OBJECT, Prompt
 
 FORMAT_VERSION = 1
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from mmvcod.annotation.corrections import read_sized_mask
 from mmvcod.annotation.folder import AnnotationFolder
-from mmvcod.annotation.prompts import Prompt, to_runs
+from mmvcod.data.pairing import image_folders, pair_names
 from mmvcod.errors import InputError, some
-from mmvcod.io.pairing import image_folders, pair_names
+from mmvcod.sam.prompts import Prompt, to_runs
 
 _PARTS = re.compile(r"(?:([^=/\\]+)=)?(?:\s*([0-9]+)\s*:)?(.*)", re.DOTALL)
 

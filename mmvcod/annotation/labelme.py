@@ -15,10 +15,10 @@ import numpy as np
 from PIL import Image
 
 from mmvcod.annotation.polygons import fill, outline
-from mmvcod.annotation.prompts import Prompt, digest
 from mmvcod.errors import InputError
-from mmvcod.io.files import write_text
-from mmvcod.io.limits import check_frame_size
+from mmvcod.media.files import write_text
+from mmvcod.media.limits import check_frame_size
+from mmvcod.sam.prompts import Prompt, digest
 
 FORMAT_VERSION = 1
 _OUTLINES = ("polygon", "quadrilateral", "circle", "mask")

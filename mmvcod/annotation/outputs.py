@@ -8,12 +8,12 @@ from tqdm import tqdm
 
 from mmvcod.annotation.corrections import FrameFiles
 from mmvcod.annotation.folder import AnnotationFolder
-from mmvcod.annotation.prompts import from_runs
 from mmvcod.annotation.proposals import PROPOSAL
 from mmvcod.annotation.review import Doubt, Sighting, doubts, shortlist
-from mmvcod.io.drawing import PREDICTION_COLOUR, TRUTH_COLOUR, captioned, overlay
-from mmvcod.io.table_formats import write_csv
-from mmvcod.io.video_writer import video_writer
+from mmvcod.data.table_formats import write_csv
+from mmvcod.media.drawing import PREDICTION_COLOUR, TRUTH_COLOUR, captioned, overlay
+from mmvcod.media.video_writer import video_writer
+from mmvcod.sam.prompts import from_runs
 
 _COLOURS = (
     PREDICTION_COLOUR,

@@ -5,20 +5,11 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from mmvcod.media.regions import iou
+
 Polygon = list[list[float]]
 
 _FIDELITY = 0.99  # the IoU that simplifying a polygon must keep
-
-
-def iou(first: np.ndarray, second: np.ndarray) -> float:
-    """Of two bool masks; 1 where both are empty."""
-    union = np.count_nonzero(first | second)
-    return np.count_nonzero(first & second) / union if union else 1.0
-
-
-def bounding_box(mask: np.ndarray) -> list[float]:
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    return [left, top, left + width, top + height]
 
 
 def fill(

@@ -13,11 +13,11 @@ from itertools import pairwise
 
 from tqdm import tqdm
 
-from mmvcod.annotation.features import FeatureStore
 from mmvcod.annotation.folder import AnnotationFolder, Tracked
-from mmvcod.annotation.prompts import Prompt, digest, to_runs
-from mmvcod.annotation.sam import Sam
-from mmvcod.annotation.tracker import Tracker
+from mmvcod.sam.features import FeatureStore
+from mmvcod.sam.model import Sam
+from mmvcod.sam.prompts import Prompt, digest, to_runs
+from mmvcod.sam.tracker import Tracker
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from mmvcod.annotation.folder import AnnotationFolder, Tracked
-from mmvcod.annotation.prompts import digest, to_runs
-from mmvcod.annotation.refiner import Refiner
 from mmvcod.apis import FrameResult, VCODInferencer
 from mmvcod.errors import InputError
+from mmvcod.sam.prompts import digest, to_runs
+from mmvcod.sam.refiner import Refiner
 
 PROPOSAL = ""  # stored beside the objects' masks, under a name that none can have
 REACH = 24  # frames on each side of a prompt in which its masks replace proposals

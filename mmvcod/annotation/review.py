@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmvcod.annotation.polygons import bounding_box
+from mmvcod.media.regions import bounding_box
 
 _WORTH_A_LOOK = 0.2
 _LISTED = 10

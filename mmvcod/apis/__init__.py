@@ -7,10 +7,10 @@ require_framework()
 
 from mmvcod.apis.convert import convert_zoomnext
 from mmvcod.apis.demo import run_demo
-from mmvcod.apis.export import export_model
-from mmvcod.apis.frame_result import FrameResult
-from mmvcod.apis.inferencer import VCODInferencer
-from mmvcod.apis.runs import save_maps, test_model, train_model
+from mmvcod.engine.runs import save_maps, test_model, train_model
+from mmvcod.inference.export import export_model
+from mmvcod.inference.frame_result import FrameResult
+from mmvcod.inference.inferencer import VCODInferencer
 
 __all__ = [
     "FrameResult",

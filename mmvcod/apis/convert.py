@@ -8,10 +8,11 @@ import torch
 from timm.models.pvt_v2 import checkpoint_filter_fn
 from torch import Tensor
 
-from mmvcod.apis.configs import load_config, set_encoder
-from mmvcod.apis.loading import build_model
 from mmvcod.engine.checkpoints import load_weights, read_checkpoint
 from mmvcod.errors import InputError
+from mmvcod.inference.loading import build_model
+from mmvcod.zoo.config_edits import set_encoder
+from mmvcod.zoo.configs import load_config
 
 _SIZE_BY_DEPTH = {6: "b2", 18: "b3", 27: "b4", 40: "b5"}  # blocks in stage three
 # ZoomNeXt numbers its levels 2 to 5, and we ours 0 to 3: see LEVEL below.

@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 from mmengine.config import Config
 
-from mmvcod.apis.configs import load_config, set_data, set_max_iters
-from mmvcod.apis.runs import test_model, train_model
+from mmvcod.data.layouts import find_sequences
 from mmvcod.datasets.camouflage import write_camouflage
+from mmvcod.engine.runs import test_model, train_model
 from mmvcod.errors import InputError
-from mmvcod.io.drawing import side_by_side
-from mmvcod.io.files import write_json
-from mmvcod.io.images import read_frame, read_map, resize_to, write_image
-from mmvcod.io.layouts import find_sequences
-from mmvcod.io.masks import read_mask
-from mmvcod.io.video_writer import video_writer
+from mmvcod.media.drawing import side_by_side
+from mmvcod.media.files import write_json
+from mmvcod.media.images import read_frame, read_map, resize_to, write_image
+from mmvcod.media.masks import read_mask
+from mmvcod.media.video_writer import video_writer
+from mmvcod.zoo.config_edits import set_data, set_max_iters
+from mmvcod.zoo.configs import load_config
 
 _MARKER = ".mmvcod-demo"
 _FOLDERS = ("data", "train", "test", "pred")

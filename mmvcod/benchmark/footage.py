@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmvcod.io.images import write_image
-from mmvcod.io.video_writer import video_writer
+from mmvcod.media.images import write_image
+from mmvcod.media.video_writer import video_writer
 
 
 def panning_frames(height: int, length: int) -> Iterator[np.ndarray]:

@@ -12,8 +12,8 @@ from tqdm import tqdm
 from mmvcod.benchmark import workloads
 from mmvcod.benchmark.footage import write_dataset, write_video
 from mmvcod.benchmark.measuring import in_new_process
+from mmvcod.data.table_formats import Cell, Table
 from mmvcod.engine.devices import choose_precision
-from mmvcod.io.table_formats import Cell, Table
 
 # Our config, and the baseline that it is held against.
 MODELS = {

@@ -10,9 +10,9 @@ import numpy as np
 import py_sod_metrics as sod
 
 from mmvcod.benchmark.measuring import run_command, seconds
+from mmvcod.data.table_formats import Cell, Table
 from mmvcod.evaluation.scorer import score_frame
-from mmvcod.io.images import write_image
-from mmvcod.io.table_formats import Cell, Table
+from mmvcod.media.images import write_image
 
 FULL_HD = (1080, 1920)
 # name, frame shape, share of the frame that objects cover, objects, clean map

@@ -16,14 +16,15 @@ from mmseg.registry import DATASETS, MODELS
 from torch.utils.flop_counter import FlopCounterMode
 
 from mmvcod.apis import VCODInferencer
-from mmvcod.apis.configs import load_config, set_data, set_encoder
-from mmvcod.apis.loading import build_model
 from mmvcod.benchmark.footage import panning_frames
 from mmvcod.benchmark.measuring import seconds
 from mmvcod.engine import ClipRunner
 from mmvcod.engine.devices import DTYPES
 from mmvcod.engine.precision import use_mixed_precision
 from mmvcod.evaluation.metric import probability_map
+from mmvcod.inference.loading import build_model
+from mmvcod.zoo.config_edits import set_data, set_encoder
+from mmvcod.zoo.configs import load_config
 
 CLIP = 5
 

@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _open(args: argparse.Namespace) -> "AnnotationFolder":
     from mmvcod.annotation.folder import AnnotationFolder
-    from mmvcod.io.footage import ANNOTATION_RECORD, FrameChoice
+    from mmvcod.data.footage import ANNOTATION_RECORD, FrameChoice
 
     chosen = {key: getattr(args, key) for key in ("start", "end", "step")}
     chosen = {key: value for key, value in chosen.items() if value is not None}

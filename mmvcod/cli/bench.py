@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mmvcod.io.table_formats import Table
+    from mmvcod.data.table_formats import Table
 
 _PARTS = ["inference", "training", "loader", "scoring"]
 _MODELS = ["b2", "b5", "light"]
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
-    from mmvcod.io.table_formats import as_text
+    from mmvcod.data.table_formats import as_text
 
     with TemporaryDirectory() as scratch:
         for table in _tables(args, Path(scratch)):

@@ -38,10 +38,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _stats(args: argparse.Namespace) -> int:
-    from mmvcod.evaluation.dataset_report import DatasetReport
-    from mmvcod.evaluation.dataset_stats import dataset_names, profile_dataset
-    from mmvcod.io.attributes import read_attributes
-    from mmvcod.io.layouts import find_sequences
+    from mmvcod.data.attributes import read_attributes
+    from mmvcod.data.dataset_report import DatasetReport
+    from mmvcod.data.dataset_stats import dataset_names, profile_dataset
+    from mmvcod.data.layouts import find_sequences
 
     tables = args.attributes or ["-"] * len(args.roots)
     if len(tables) != len(args.roots):
@@ -64,7 +64,7 @@ def _stats(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from mmvcod.io.check import check_dataset
+    from mmvcod.data.check import check_dataset
 
     sequences, findings = check_dataset(args.root, args.workers)
     for finding in findings:

@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     # mmcv warns about a compiled op that nothing here uses.
     warnings.filterwarnings("ignore", "Fail to import ``MultiScaleDeformableAttention")
-    # Pillow warns below the limit of io.limits.
+    # Pillow warns below the limit of media.limits.
     warnings.filterwarnings("ignore", ".* could be decompression bomb")
     logging.raiseExceptions = False  # on a full disk, each log line prints a traceback
     try:

@@ -80,8 +80,9 @@ def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
         split_loader: The loader that ``--split`` is for.
     """
     require_framework()
-    from mmvcod.apis.configs import load_config, set_data, set_options
     from mmvcod.engine.precision import use_mixed_precision
+    from mmvcod.zoo.config_edits import set_data, set_options
+    from mmvcod.zoo.configs import load_config
 
     os.environ.setdefault("LOCAL_RANK", args.local_rank)
     cfg = load_config(args.config)

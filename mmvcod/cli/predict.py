@@ -45,11 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from mmvcod.io.footage import FrameChoice
+    from mmvcod.data.footage import FrameChoice
 
     choice = FrameChoice(args.start, args.end, args.step, args.fps)
-    from mmvcod.apis.prediction import Prediction
-    from mmvcod.apis.ranks import torchrun_rank
+    from mmvcod.inference.prediction import Prediction
+    from mmvcod.inference.ranks import torchrun_rank
 
     failed = False
     with torchrun_rank() as (rank, ranks):

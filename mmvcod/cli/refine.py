@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from mmvcod.annotation import Refiner
-    from mmvcod.annotation.refine_folder import SavedMaps
+    from mmvcod.sam.refine_folder import SavedMaps
 
     maps = SavedMaps(args.frames, args.pred, args.out, args.overwrite)
     changed = maps.refine(Refiner(args.sam, args.device))

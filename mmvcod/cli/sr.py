@@ -41,10 +41,11 @@ def run(args: argparse.Namespace) -> int:
 
 def _study(args: argparse.Namespace) -> int:
     require_framework()
-    from mmvcod.apis.configs import load_config, set_options
     from mmvcod.sr.plan import Plan
     from mmvcod.sr.report import REPORT
     from mmvcod.sr.study import run_study
+    from mmvcod.zoo.config_edits import set_options
+    from mmvcod.zoo.configs import load_config
 
     cfg = load_config(args.config)
     set_options(cfg, args.cfg_options)

@@ -39,26 +39,31 @@ def run(args: argparse.Namespace) -> None:
     cfg = config_from(args, "train_dataloader")
     from mmengine.dist import is_main_process
 
-    from mmvcod.apis import configs, train_model
+    from mmvcod.apis import train_model
+    from mmvcod.zoo import config_edits
 
-    configs.set_data(cfg, ("train_dataloader",), cache_dir=args.cache_dir)
+    config_edits.set_data(cfg, ("train_dataloader",), cache_dir=args.cache_dir)
     if args.resume:
         cfg.resume = True
     if args.load_from:
         cfg.load_from = args.load_from
     if args.pretrained:
         random_start = args.pretrained.lower() == "none"
-        configs.set_encoder(cfg, pretrained=False if random_start else args.pretrained)
+        config_edits.set_encoder(
+            cfg, pretrained=False if random_start else args.pretrained
+        )
     if args.grad_checkpointing:
-        configs.set_encoder(cfg, with_cp=True)
+        config_edits.set_encoder(cfg, with_cp=True)
     if args.max_iters is not None:
-        configs.set_max_iters(cfg, args.max_iters)
+        config_edits.set_max_iters(cfg, args.max_iters)
         timing = ("train_cfg.", "default_hooks.")  # the user's intervals win over ours
-        configs.set_options(cfg, [o for o in args.cfg_options if o.startswith(timing)])
+        config_edits.set_options(
+            cfg, [o for o in args.cfg_options if o.startswith(timing)]
+        )
     if args.no_validate:
-        configs.drop_validation(cfg)
+        config_edits.drop_validation(cfg)
     if args.tensorboard:
-        configs.add_tensorboard(cfg)
+        config_edits.add_tensorboard(cfg)
     last = train_model(cfg)
     if is_main_process():
         print(f"Last checkpoint: {last}")

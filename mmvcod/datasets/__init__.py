@@ -12,7 +12,7 @@ with redirect_stdout(StringIO()):
     import mmseg.models  # noqa: F401
 
 from mmvcod.datasets.clip_dataset import ClipDataset  # noqa: E402
-from mmvcod.datasets.loading import LoadFrame, LoadMask  # noqa: E402
-from mmvcod.datasets.resize import AlignedResize  # noqa: E402
+from mmvcod.datasets.transforms.loading import LoadFrame, LoadMask  # noqa: E402
+from mmvcod.datasets.transforms.resize import AlignedResize  # noqa: E402
 
 __all__ = ["AlignedResize", "ClipDataset", "LoadFrame", "LoadMask"]

@@ -12,9 +12,9 @@ import numpy as np
 from mmcv.transforms import Resize
 
 import mmvcod
-from mmvcod.datasets.loading import LoadFrame, LoadMask
+from mmvcod.datasets.transforms.loading import LoadFrame, LoadMask
 from mmvcod.errors import InputError
-from mmvcod.io.files import atomic_path
+from mmvcod.media.files import atomic_path
 
 
 def with_cache(transforms: list[Callable], folder: Path) -> list[Callable]:

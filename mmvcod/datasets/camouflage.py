@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmvcod.io.images import write_image
+from mmvcod.media.images import write_image
 
 _TEXTURE_SIZE = 256
 _SEAM_WIDTH = 5  # pixels; a narrower seam shows as a ring of steeper gradients

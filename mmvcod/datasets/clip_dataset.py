@@ -1,4 +1,4 @@
-"""Clips of frames and masks from any folder layout that ``mmvcod.io`` reads."""
+"""Clips of frames and masks from any folder layout that ``mmvcod.data`` reads."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,15 +10,16 @@ from mmengine.logging import print_log
 from mmseg.registry import DATASETS
 from tqdm import tqdm
 
+from mmvcod.data.layouts import find_sequences
+from mmvcod.data.sequences import Frame, Sequence
+from mmvcod.data.splits import as_stills, select_split, units_of
+from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.datasets.caching import with_cache
 from mmvcod.datasets.clips import Clip, cut_clips
 from mmvcod.datasets.replay import transform_clip
 from mmvcod.errors import InputError, some
-from mmvcod.io.layouts import find_sequences
-from mmvcod.io.limits import check_clip_len
-from mmvcod.io.sequences import Frame, Sequence
-from mmvcod.io.splits import as_stills, select_split, units_of
-from mmvcod.io.video_frames import FrameAddress, with_video_frames
+from mmvcod.media.limits import check_clip_len
+from mmvcod.media.video_frames import FrameAddress
 
 _FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after", "video_frame")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from mmvcod.errors import InputError
-from mmvcod.io.limits import check_clip_len
+from mmvcod.media.limits import check_clip_len
 
 Item = TypeVar("Item")
 

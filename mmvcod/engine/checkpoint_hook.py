@@ -9,7 +9,7 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
 from mmvcod.engine.checkpoints import read_checkpoint
-from mmvcod.io.files import remove_partial_files, write_text
+from mmvcod.media.files import remove_partial_files, write_text
 
 
 @HOOKS.register_module()

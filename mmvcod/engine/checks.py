@@ -9,9 +9,9 @@ from mmengine.logging import print_log
 from mmengine.runner import Runner
 from torch import nn
 
+from mmvcod.data.tables import name_key
 from mmvcod.datasets import ClipDataset
 from mmvcod.errors import InputError, some
-from mmvcod.io.tables import name_key
 
 
 class DivergenceHook(Hook):

@@ -15,13 +15,13 @@ from mmseg.structures import SegDataSample
 from torch import nn
 from tqdm import tqdm
 
-from mmvcod.datasets.loading import load_pixels
+from mmvcod.datasets.transforms.loading import load_pixels
 from mmvcod.engine.checkpoints import plain
 from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import probability_map
-from mmvcod.io.drawing import side_by_side
-from mmvcod.io.files import write_text
-from mmvcod.io.images import resize_to, write_image
+from mmvcod.media.drawing import side_by_side
+from mmvcod.media.files import write_text
+from mmvcod.media.images import resize_to, write_image
 
 
 @HOOKS.register_module()

@@ -26,7 +26,7 @@ from mmvcod.engine.hooks import SafeLoggerHook
 from mmvcod.engine.resuming import fit_to_run
 from mmvcod.engine.unpickling import restricted_torch_load
 from mmvcod.errors import InputError
-from mmvcod.io.files import atomic_path, write_text
+from mmvcod.media.files import atomic_path, write_text
 from mmvcod.models import TimmEncoder
 
 _SAFE_HOOKS = {"CheckpointHook": SafeCheckpointHook, "LoggerHook": SafeLoggerHook}

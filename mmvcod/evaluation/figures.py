@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from mmvcod.evaluation.result import Example, Result
-from mmvcod.io.files import atomic_path
-from mmvcod.io.images import read_frame, read_map, resize_to
-from mmvcod.io.masks import read_mask
+from mmvcod.media.figures import PLAIN_TEXT, save_figure
+from mmvcod.media.images import read_frame, read_map, resize_to
+from mmvcod.media.masks import read_mask
 
-PLAIN_TEXT: Any = {"text.parse_math": False}  # a name may hold dollar signs
 _THUMBNAIL = (216, 384)
 
 
@@ -70,8 +68,3 @@ def draw_sheet(results: Sequence[Result], path: Path) -> None:
     for axes, title in zip(grid[0], titles, strict=True):
         axes.set_title(title, fontsize=10)
     save_figure(figure, path)
-
-
-def save_figure(figure: Figure, path: Path) -> None:
-    with atomic_path(path) as partial:
-        figure.savefig(partial, dpi=120, format=path.suffix[1:] or "png")

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from mmvcod.data.attributes import read_attributes
+from mmvcod.data.layouts import find_sequences
+from mmvcod.data.maps import MapFinder
+from mmvcod.data.sequences import Sequence
+from mmvcod.data.splits import Selection, as_stills, select_split, unit_of, units_of
 from mmvcod.errors import InputError, some
 from mmvcod.evaluation.flicker import binarise, flicker
 from mmvcod.evaluation.protocols import Protocol, Tally, get_protocol
 from mmvcod.evaluation.result import Example, Result
 from mmvcod.evaluation.scorer import score_frame
-from mmvcod.io.attributes import read_attributes
-from mmvcod.io.images import read_map, resize_to
-from mmvcod.io.layouts import find_sequences
-from mmvcod.io.maps import MapFinder
-from mmvcod.io.masks import read_mask
-from mmvcod.io.parallel import CHUNK, map_chunks
-from mmvcod.io.sequences import Sequence
-from mmvcod.io.splits import Selection, as_stills, select_split, unit_of, units_of
+from mmvcod.media.images import read_map, resize_to
+from mmvcod.media.masks import read_mask
+from mmvcod.media.parallel import CHUNK, map_chunks
 
 _EXAMPLES = 6
 

@@ -3,11 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mmvcod.errors import InputError
-from mmvcod.evaluation.result import RESAMPLES, VARIANTS, Result
-from mmvcod.evaluation.scores import SCORE_KEYS
-from mmvcod.io.files import write_json, write_text
-from mmvcod.io.table_formats import (
+from mmvcod.data.table_formats import (
     Cell,
     Table,
     as_latex,
@@ -15,6 +11,10 @@ from mmvcod.io.table_formats import (
     as_text,
     write_csv,
 )
+from mmvcod.errors import InputError
+from mmvcod.evaluation.result import RESAMPLES, VARIANTS, Result
+from mmvcod.evaluation.scores import SCORE_KEYS
+from mmvcod.media.files import write_json, write_text
 
 PAPER_KEYS = ("sm", "fm_max", "wfm", "mae", "em_mean", "iou_mean", "dice_mean")
 ATTRIBUTE_KEYS = ("sm", "wfm", "iou_mean")

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mmvcod.errors import InputError
-from mmvcod.io.files import write_json
+from mmvcod.media.files import write_json
 from mmvcod.sr.digests import digest_files
 
 FORMAT_VERSION = 1

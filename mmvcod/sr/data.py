@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from mmvcod.data.layouts import find_sequences
+from mmvcod.data.sequences import Frame, Sequence
+from mmvcod.data.splits import as_stills, select_split
+from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.errors import InputError, some
 from mmvcod.evaluation.compare import Dataset
 from mmvcod.evaluation.folders import read_dataset
-from mmvcod.io.images import open_image, read_frame
-from mmvcod.io.layouts import find_sequences
-from mmvcod.io.sequences import Frame, Sequence
-from mmvcod.io.splits import as_stills, select_split
-from mmvcod.io.video_frames import FrameAddress, read_video_frame, with_video_frames
+from mmvcod.media.images import open_image, read_frame
+from mmvcod.media.video_frames import FrameAddress, read_video_frame
 from mmvcod.sr.digests import digest, digest_files
 
 

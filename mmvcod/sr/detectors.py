@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from mmvcod.apis import VCODInferencer
-from mmvcod.apis.configs import load_config
 from mmvcod.errors import InputError
 from mmvcod.sr.digests import digest
 from mmvcod.sr.methods import DETECTORS, Job, Method, Place, absent
+from mmvcod.zoo.configs import load_config
 
 
 @DETECTORS.register_module()

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mmvcod.data.footage import Footage, FrameChoice
+from mmvcod.data.layouts import find_sequences, role_and_key
+from mmvcod.data.pairing import image_folders
 from mmvcod.errors import InputError, some
-from mmvcod.io.footage import Footage, FrameChoice
-from mmvcod.io.images import IMAGE_SUFFIXES, read_frame, resize_to, write_image
-from mmvcod.io.layouts import find_sequences, role_and_key
-from mmvcod.io.masks import read_mask
-from mmvcod.io.pairing import image_folders
-from mmvcod.io.parallel import map_chunks
-from mmvcod.io.video_reader import VIDEO_SUFFIXES
+from mmvcod.media.images import IMAGE_SUFFIXES, read_frame, resize_to, write_image
+from mmvcod.media.masks import read_mask
+from mmvcod.media.parallel import map_chunks
+from mmvcod.media.video_reader import VIDEO_SUFFIXES
 from mmvcod.sr.resize import check_scale, reduce
 
 

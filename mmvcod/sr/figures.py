@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from mmvcod.evaluation.figures import PLAIN_TEXT, save_figure
-from mmvcod.io.drawing import TRUTH_COLOUR, overlay
-from mmvcod.io.images import read_frame, read_map, resize_to
-from mmvcod.io.masks import read_mask
-from mmvcod.io.sequences import Frame, Sequence
+from mmvcod.data.sequences import Frame, Sequence
+from mmvcod.media.drawing import TRUTH_COLOUR, overlay
+from mmvcod.media.figures import PLAIN_TEXT, save_figure
+from mmvcod.media.images import read_frame, read_map, resize_to
+from mmvcod.media.masks import read_mask
 from mmvcod.sr.data import png
 from mmvcod.sr.findings import LOSSES, Findings
 from mmvcod.sr.plan import ORIGINAL

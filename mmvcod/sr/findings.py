@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from mmvcod.data.table_formats import Cell, Table, as_text
 from mmvcod.evaluation.scores import SCORE_KEYS
-from mmvcod.io.table_formats import Cell, Table, as_text
 from mmvcod.sr.measures import CHANNELS, FALLING, degradation
 from mmvcod.sr.plan import ORIGINAL, Plan
 from mmvcod.sr.steps import Steps

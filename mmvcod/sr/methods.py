@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from mmengine.registry import Registry
 
-from mmvcod.io.images import read_frame
+from mmvcod.media.images import read_frame
 
 UPSCALERS = Registry("upscaler", scope="mmvcod")
 DETECTORS = Registry("detector", scope="mmvcod")

@@ -13,11 +13,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from tqdm import tqdm
 
+from mmvcod.data.maps import MapFinder
+from mmvcod.data.pairing import image_folders
+from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.errors import InputError, some
-from mmvcod.io.images import read_frame, read_map
-from mmvcod.io.maps import MapFinder
-from mmvcod.io.pairing import image_folders
-from mmvcod.io.sequences import Frame, Sequence
+from mmvcod.media.images import read_frame, read_map
 from mmvcod.sr.digests import digest, digest_files
 from mmvcod.sr.methods import DETECTORS, UPSCALERS, Job, Method, Place, absent
 

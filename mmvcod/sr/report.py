@@ -9,8 +9,8 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from mmvcod.io.files import write_json, write_text
-from mmvcod.io.table_formats import Table, as_latex, as_markdown, write_csv
+from mmvcod.data.table_formats import Table, as_latex, as_markdown, write_csv
+from mmvcod.media.files import write_json, write_text
 from mmvcod.sr.cache import FORMAT_VERSION
 from mmvcod.sr.figures import draw_scatter, gallery
 from mmvcod.sr.findings import COLUMNS, Findings

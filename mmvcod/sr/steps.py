@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.errors import InputError
 from mmvcod.evaluation.compare import score_methods
-from mmvcod.io.images import read_frame, write_image
-from mmvcod.io.parallel import map_chunks
-from mmvcod.io.sequences import Frame, Sequence
+from mmvcod.media.images import read_frame, write_image
+from mmvcod.media.parallel import map_chunks
 from mmvcod.sr.cache import Cache
 from mmvcod.sr.data import Data, png, stored_shape
 from mmvcod.sr.measures import fidelity

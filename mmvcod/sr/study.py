@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mmvcod.errors import InputError
-from mmvcod.io.files import write_text
+from mmvcod.media.files import write_text
 from mmvcod.sr.cache import Cache
 from mmvcod.sr.data import Data
 from mmvcod.sr.findings import Findings

@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmvcod.annotation import Refiner
-from mmvcod.annotation.polygons import iou
-from mmvcod.annotation.prompts import Prompt
 from mmvcod.annotation.propagation import plan
 from mmvcod.apis import FrameResult, VCODInferencer, train_model
 from mmvcod.cli.main import main
-from mmvcod.io.masks import read_mask
-from mmvcod.io.video_reader import VideoReader
-from mmvcod.io.video_writer import video_writer
-from tests.annotation.scenes import BLUE, GREEN, RED, ColourTracker, scene, square
+from mmvcod.media.masks import read_mask
+from mmvcod.media.regions import iou
+from mmvcod.media.video_reader import VideoReader
+from mmvcod.media.video_writer import video_writer
+from mmvcod.sam.prompts import Prompt
 from tests.helpers import grey, save, small_config
+from tests.sam.scenes import BLUE, GREEN, RED, ColourTracker, scene, square
 
 pytestmark = pytest.mark.usefixtures("stand_in")
 

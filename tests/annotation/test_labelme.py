@@ -11,10 +11,11 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image, ImageDraw
 
 from mmvcod.annotation.labelme import LabelFile
-from mmvcod.annotation.polygons import fill, iou, outline
-from mmvcod.annotation.prompts import Prompt, from_runs, to_runs
+from mmvcod.annotation.polygons import fill, outline
 from mmvcod.errors import InputError
-from tests.annotation.scenes import SHAPE, square
+from mmvcod.media.regions import iou
+from mmvcod.sam.prompts import Prompt, from_runs, to_runs
+from tests.sam.scenes import SHAPE, square
 
 masks = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=14))
 

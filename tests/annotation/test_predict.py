@@ -1,10 +1,10 @@
 import numpy as np
 
-from mmvcod.apis.streaming import ClipStreamer
 from mmvcod.cli.main import main
-from mmvcod.io.images import read_map
-from tests.annotation.scenes import RED, scene, square
+from mmvcod.inference.streaming import ClipStreamer
+from mmvcod.media.images import read_map
 from tests.helpers import grey, save
+from tests.sam.scenes import RED, scene, square
 
 
 def test_predict_refines_the_detectors_maps(

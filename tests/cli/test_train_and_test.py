@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from mmvcod.apis.configs import load_config, set_options
 from mmvcod.cli.main import main
 from mmvcod.engine.checkpoints import read_checkpoint
 from mmvcod.errors import InputError
+from mmvcod.zoo.config_edits import set_options
+from mmvcod.zoo.configs import load_config
 from tests.helpers import epoch_config
 
 TOOLS = Path(__file__).parents[2] / "tools"

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from mmvcod.apis.configs import load_config
-from mmvcod.datasets import ClipDataset, loading
+from mmvcod.datasets import ClipDataset
+from mmvcod.datasets.transforms import loading
+from mmvcod.zoo.configs import load_config
 from tests.helpers import blob, grey, save, write_sequence
 
 pytestmark = pytest.mark.usefixtures("mmseg_scope")

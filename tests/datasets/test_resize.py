@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mmvcod.apis.configs import load_config
 from mmvcod.datasets import ClipDataset
+from mmvcod.zoo.configs import load_config
 from tests.helpers import blob, grey, save
 
 

@@ -10,7 +10,7 @@ import torch
 
 from mmvcod.apis import test_model, train_model
 from mmvcod.engine.checkpoints import read_checkpoint
-from mmvcod.io.images import read_map
+from mmvcod.media.images import read_map
 from mmvcod.models import TAANeck
 from tests.helpers import randomise, small_config
 

@@ -3,11 +3,11 @@ import shutil
 import pytest
 import torch
 
-from mmvcod.apis.configs import load_config, nodes_with
-from mmvcod.apis.loading import build_model
 from mmvcod.engine import devices
 from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError
+from mmvcod.inference.loading import build_model
+from mmvcod.zoo.configs import load_config, nodes_with
 from tests.helpers import randomise
 
 pytestmark = pytest.mark.usefixtures("mmseg_scope")

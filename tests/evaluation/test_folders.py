@@ -9,7 +9,7 @@ from mmvcod.errors import InputError
 from mmvcod.evaluation import Scores, score_folder, score_frame
 from mmvcod.evaluation.protocols import PROTOCOLS, Tally
 from mmvcod.evaluation.result import Result
-from tests.evaluation.test_layouts import prediction, write
+from tests.data.test_layouts import prediction, write
 from tests.helpers import blob, grey, save
 
 PLAIN = (None, "{s}/{n}.png", "{s}/{n}.png")
@@ -102,5 +102,5 @@ def test_intervals_and_attributes():
 def test_worker_processes_give_the_same_result(tmp_path, monkeypatch):
     write(tmp_path, *PLAIN)
     alone = score(tmp_path, workers=1).to_dict()
-    monkeypatch.setattr("mmvcod.io.parallel._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("mmvcod.media.parallel._WORTH_PROCESSES", 0)
     assert score(tmp_path, workers=2).to_dict() == alone

@@ -4,9 +4,8 @@ import pytest
 import torch
 
 from mmvcod.apis import VCODInferencer, convert_zoomnext
-from mmvcod.apis.configs import load_config
-from mmvcod.apis.loading import build_model, load_model
-from tests.apis.test_convert import save_as_zoomnext, zoomnext_name
+from mmvcod.inference.loading import build_model, load_model
+from mmvcod.zoo.configs import load_config
 from tests.golden import (
     assert_golden,
     golden,
@@ -15,6 +14,7 @@ from tests.golden import (
     seeded_state,
     seeded_tensor,
 )
+from tests.zoo.test_convert import save_as_zoomnext, zoomnext_name
 
 
 @pytest.mark.parametrize("num_frames", [1, 5])

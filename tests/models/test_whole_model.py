@@ -3,8 +3,8 @@ import torch
 from mmengine.dataset import pseudo_collate
 from mmseg.registry import DATASETS, MODELS
 
-from mmvcod.apis.configs import load_config, nodes_with, shipped_configs
 from mmvcod.engine.checkpoints import load_weights
+from mmvcod.zoo.configs import load_config, nodes_with, shipped_configs
 from tests.helpers import randomise
 
 pytestmark = pytest.mark.usefixtures("mmseg_scope")

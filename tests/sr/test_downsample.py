@@ -7,9 +7,9 @@ from PIL import Image
 
 from mmvcod.cli.main import main
 from mmvcod.errors import InputError
-from mmvcod.io.images import read_frame
-from mmvcod.io.masks import read_mask
-from mmvcod.io.video_writer import video_writer
+from mmvcod.media.images import read_frame
+from mmvcod.media.masks import read_mask
+from mmvcod.media.video_writer import video_writer
 from mmvcod.sr.downsample import downsample
 from mmvcod.sr.resize import reduce
 from tests.helpers import blob, grey, save

@@ -6,7 +6,7 @@ from skimage.color import rgb2ycbcr
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from mmvcod.errors import InputError
-from mmvcod.io.images import read_frame
+from mmvcod.media.images import read_frame
 from mmvcod.sr.measures import degradation, fidelity
 from mmvcod.sr.resize import enlarge, reduce
 from tests.sr.weights import noise

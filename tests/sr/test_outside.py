@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from mmvcod.errors import InputError
-from mmvcod.io.images import read_frame
+from mmvcod.media.images import read_frame
 from mmvcod.sr.methods import Place
 from mmvcod.sr.outside import Program
 from mmvcod.sr.resize import enlarge

@@ -9,12 +9,12 @@ import pytest
 import torch
 
 from mmvcod.apis import VCODInferencer
-from mmvcod.apis.loading import load_model
 from mmvcod.cli.main import main
 from mmvcod.errors import InputError
 from mmvcod.evaluation import score_frame
-from mmvcod.io.images import read_frame, read_map
-from mmvcod.io.video_writer import video_writer
+from mmvcod.inference.loading import load_model
+from mmvcod.media.images import read_frame, read_map
+from mmvcod.media.video_writer import video_writer
 from mmvcod.sr.cache import Cache
 from mmvcod.sr.detectors import Model
 from mmvcod.sr.measures import fidelity

@@ -1,0 +1,1 @@
+"""Layouts, pairing, splits, lists, checks and statistics, without torch."""

@@ -1,0 +1,1 @@
+"""Pipeline steps for one frame and its mask."""

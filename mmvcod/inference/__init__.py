@@ -1,0 +1,1 @@
+"""Streaming, the inferencer, results on disk, and export."""

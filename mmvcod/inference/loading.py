@@ -1,0 +1,128 @@
+"""Building a model for inference from a checkpoint, a config, or both."""
+
+import json
+import warnings
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.config import Config, ConfigDict
+from mmengine.model import revert_sync_batchnorm
+from mmengine.registry import DefaultScope
+from mmseg.registry import MODELS, TRANSFORMS
+
+from mmvcod.engine.checkpoints import (
+    FORMAT_VERSION,
+    load_weights,
+    plain,
+    read_checkpoint,
+    weights_fingerprint,
+)
+from mmvcod.engine.unpickling import restricted_torch_load
+from mmvcod.errors import InputError
+from mmvcod.media.files import atomic_path
+from mmvcod.zoo.configs import check_limits, load_config, nodes_with
+
+# What only training reads. Several of these name files, or pickles, to load.
+_TRAINING_KEYS = (
+    *("init_cfg", "pretrained", "checkpoint_path", "class_weight"),
+    *("sampler", "train_cfg", "data_root"),
+)
+_LOADING_STEPS = ("LoadFrame", "LoadImageFromFile", "LoadMask", "LoadAnnotations")
+
+
+@dataclass
+class LoadedModel:
+    """A model in eval mode, with the part of its config that inference needs."""
+
+    model: Any
+    config: ConfigDict
+
+    @property
+    def clip_len(self) -> int:
+        return max(getattr(part, "num_frames", 1) for part in self.model.modules())
+
+    @property
+    def pipeline(self) -> list[dict]:
+        """The test pipeline from a frame in memory onwards."""
+        steps = self.config.test_dataloader.dataset.pipeline
+        return [step for step in steps if step["type"] not in _LOADING_STEPS]
+
+    def fingerprint(self) -> str:
+        return weights_fingerprint(self.model, json.dumps(self.config, default=str))
+
+    def save(self, path: Path) -> None:
+        """Write the weights and what inference needs: no optimizer, paths or names."""
+        record = dict(format_version=FORMAT_VERSION, config=plain(self.config))
+        weights = {key: value.cpu() for key, value in self.model.state_dict().items()}
+        buffer = BytesIO()  # torch's own writer hides a full disk in a RuntimeError
+        torch.save(dict(state_dict=weights, meta=dict(mmvcod=record)), buffer)
+        with atomic_path(path) as partial:
+            partial.write_bytes(buffer.getbuffer())
+
+
+def load_model(
+    config: str | Path | Config | None = None, weights: str | Path | None = None
+) -> LoadedModel:
+    """Build the config's model, or else the checkpoint's own, and load the weights."""
+    checkpoint = read_checkpoint(weights) if weights else None
+    record = checkpoint["meta"].get("mmvcod", {}) if checkpoint else {}
+    if config is not None:
+        loaded = build_model(load_config(config).to_dict())
+    elif "config" in record:
+        loaded = build_model(record["config"], untrusted_source=weights)
+    elif checkpoint:
+        raise InputError(
+            f"{weights}: carries no config. Give its config too, or run "
+            "'mmvcod convert' on it if it is ZoomNeXt's."
+        )
+    else:
+        raise InputError("Give weights, a config, or both")
+    if checkpoint:
+        load_weights(loaded.model, checkpoint["state_dict"], weights)
+    else:
+        warnings.warn("No weights were given, so the model is untrained.", stacklevel=3)
+    return loaded
+
+
+def build_model(full_config: dict, untrusted_source: object = None) -> LoadedModel:
+    """Build an untrained model. A checkpoint's config may name only components."""
+    dataset = next(nodes_with(full_config.get("test_dataloader"), "pipeline"), None)
+    if dataset is None or "model" not in full_config:
+        raise InputError("The config needs a model, and a test_dataloader's pipeline")
+    needed = dict(pipeline=dataset["pipeline"], overlap=dataset.get("overlap", 0))
+    config = ConfigDict(
+        plain(dict(model=full_config["model"], test_dataloader=dict(dataset=needed)))
+    )
+    for key in _TRAINING_KEYS:
+        for node in list(nodes_with(config, key)):
+            del node[key]
+    check_limits(config)
+    if untrusted_source:
+        _check_components(config, untrusted_source)
+
+    with DefaultScope.overwrite_default_scope("mmseg"), restricted_torch_load():
+        model = revert_sync_batchnorm(MODELS.build(config.model))
+    if model.out_channels > 2:
+        raise InputError(f"The model has {model.out_channels} classes, not two")
+    return LoadedModel(model.eval(), config)
+
+
+def _check_components(config: ConfigDict, source: object) -> None:
+    # A registry would import and call any dotted name, such as os.system.
+    known = set()
+    for registry in (MODELS, TRANSFORMS):
+        registry.import_from_location()
+        known |= {*registry.module_dict, *registry.root.module_dict}
+    # Some of mmseg's other loaders unpickle the file that they are given.
+    known -= {name for name in known if name.startswith("Load")} - {*_LOADING_STEPS}
+    names = [node["type"] for node in nodes_with(config, "type")]
+    names += [node["_scope_"] for node in nodes_with(config, "_scope_")]
+    for name in names:
+        if not isinstance(name, str) or name not in known | {"mmseg"}:
+            raise InputError(
+                f"{source}: its config names '{name}', which is not a registered "
+                "component. If you trust it, give its config file too."
+            )

@@ -1,0 +1,109 @@
+"""A loaded model with its options, applied to a stream of frames."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from mmengine.config import Config
+
+from mmvcod.data.footage import FrameChoice, find_footage
+from mmvcod.engine.devices import find_device
+from mmvcod.engine.fast_model import FastModel
+from mmvcod.errors import InputError
+from mmvcod.inference.extras import Refiner, Upscaler
+from mmvcod.inference.frame_result import FrameResult
+from mmvcod.inference.loading import load_model
+from mmvcod.inference.streaming import ClipStreamer
+from mmvcod.media.background import read_ahead
+
+
+class Predictor:
+    """Turns frames into masks.
+
+    Args:
+        model: A config or its file. mmvcod's checkpoints carry their own.
+        weights: A checkpoint. Without one the model is untrained, with a warning.
+        device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
+        threshold: The probability above which a pixel counts as animal.
+        overlap: Frames that neighbouring clips share; the config's by default.
+        precision: ``fp32``, ``bf16``, ``fp16``, or ``auto`` for the fastest that
+            the device has. The attribute holds the one in use.
+        compile: Use ``torch.compile``, for long jobs on a GPU.
+        upscaler: Enlarges each frame first; masks keep the source's size.
+        refiner: Improves the model's maps, a window of frames at a time.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | Config | None = None,
+        weights: str | Path | None = None,
+        device: str | None = None,
+        threshold: float = 0.5,
+        overlap: int | None = None,
+        precision: str = "auto",
+        compile: bool = False,
+        upscaler: Upscaler | None = None,
+        refiner: Refiner | None = None,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise InputError(f"The threshold must lie in 0..1, not {threshold}")
+        self.threshold = threshold
+        self.device = find_device(device)
+        self.loaded = load_model(model, weights)
+        self.clip_len = self.loaded.clip_len
+        if overlap is None:
+            overlap = self.loaded.config.test_dataloader.dataset.overlap
+            overlap = min(overlap or 0, self.clip_len - 1)
+        if not 0 <= overlap < self.clip_len:
+            raise InputError(f"The overlap must lie in 0..{self.clip_len - 1}")
+        self.overlap = overlap
+        fast = FastModel(self.loaded.model, self.device, precision, compile)
+        self.model, self.precision = fast.model, fast.precision
+        self.upscaler, self.refiner = upscaler, refiner
+        self._streamer = ClipStreamer(self.loaded, fast, overlap, upscaler)
+
+    def stream(
+        self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
+    ) -> Iterator[FrameResult]:
+        """Yield a result for each frame, in order, a clip or refiner's window late.
+
+        Args:
+            frames: RGB uint8 arrays, ``(H, W, 3)``, or one video, folder or image.
+            stills: The frames are unrelated, and must not inform each other.
+        """
+        if isinstance(frames, str | Path):
+            footage, *others = find_footage(Path(frames))
+            if others:
+                raise InputError(f"{frames}: holds several inputs. Give one of them.")
+            stills = stills or footage.stills
+            decoded = read_ahead(footage.frames(FrameChoice()), self.clip_len)
+            frames = (frame.pixels for frame in decoded)
+
+        faults: list[InputError] = []
+
+        def until_fault(source: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+            try:
+                yield from source
+            except InputError as error:  # the frames before it still get results
+                faults.append(error)
+
+        for probability in self._maps(until_fault(frames), stills):
+            yield FrameResult(probability, self.threshold)
+        if faults:
+            raise faults[0]
+
+    def _maps(self, frames: Iterator[np.ndarray], stills: bool) -> Iterator[np.ndarray]:
+        if self.refiner is None:
+            yield from self._streamer(frames, stills)
+            return
+        waiting: deque[np.ndarray] = deque()  # tee() would keep frames in blocks of 57
+
+        def kept(frame: np.ndarray) -> np.ndarray:
+            waiting.append(np.array(frame))  # a camera may reuse its buffer
+            return frame
+
+        maps = self._streamer(map(kept, frames), stills)
+        pairs = ((waiting.popleft(), probability) for probability in maps)
+        for run in ([pair] for pair in pairs) if stills else [pairs]:
+            yield from self.refiner(run)

@@ -1,1 +1,0 @@
-"""Frames, masks, video and folder layouts. Nothing here imports torch."""

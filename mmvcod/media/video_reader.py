@@ -1,0 +1,218 @@
+"""Decoding a video file into the frames that a player shows."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from mmvcod.errors import InputError
+from mmvcod.media.limits import FRAME_LIMIT, MAX_PIXELS, MAX_SIDE, check_frame_size
+
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif"}
+    | {".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".flv", ".3gp"}
+)
+# FFmpeg would also draw a text file as video, and follow a playlist to other files.
+_FORMATS = "mov,avi,matroska,gif,mpegts,mpeg,mpegvideo,asf,flv,ogg,mxf,h264,hevc,mjpeg"
+# Decoders refuse larger frames before allocating them. They count their padding too.
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + 128 * MAX_SIDE)}
+# Before PyAV 19, which dropped this option, a tag that is not UTF-8 is an error.
+_ANY_TAGS: Any = (
+    dict(metadata_errors="ignore") if int(av.__version__.split(".")[0]) < 19 else {}
+)
+_GIF_FRAME = re.compile(rb"\x21\xf9\x04....\x00\x2c", re.DOTALL)
+_DEFAULT_RATE = 25
+_SHORTFALL = 0.5  # seconds that a whole file may lack of the length it states
+
+
+def open_video(path: Path) -> InputContainer:
+    try:
+        container = av.open(
+            str(path.absolute()),
+            options=_DECODER_OPTIONS,
+            container_options={"format_whitelist": _FORMATS},
+            **_ANY_TAGS,
+        )
+    except (av.FFmpegError, OSError) as error:
+        cause = "no such file" if not path.exists() else "not a video, or damaged"
+        raise InputError(f"{path}: {cause}") from error
+    try:
+        stream = video_stream(container)
+        if stream is None or stream.disposition & stream.disposition.attached_pic:
+            raise InputError(f"{path}: holds no video")
+        if stream.codec_context is None:
+            raise InputError(f"{path}: FFmpeg has no decoder for its video")
+        check_frame_size(stream.width, stream.height, path)
+    except InputError:
+        container.close()
+        raise
+    stream.codec_context.options = dict(_DECODER_OPTIONS)
+    return container
+
+
+def video_stream(container: InputContainer) -> Any:
+    return container.streams.best("video")
+
+
+def to_rgb(frame: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
+    """The frame's pixels, turned and mirrored as the file asks of players.
+
+    Each reader brings its own converter: PyAV's shared one keeps threads, and
+    hangs in a forked worker.
+    """
+    pixels = converter.reformat(frame, format="rgb24").to_ndarray()
+    # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
+    a, b, c, d = _display_matrix(frame)
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.swapaxes(0, 1), c, b
+    return np.ascontiguousarray(pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
+
+
+def is_mirrored(frame: av.VideoFrame) -> bool:
+    a, b, c, d = _display_matrix(frame)
+    return a * d < b * c
+
+
+def _display_matrix(frame: av.VideoFrame) -> list[int]:
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return [1, 0, 0, 1]
+    return np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].tolist()
+
+
+class VideoReader:
+    """Iterates over a file's frames as (seconds from the first, duration, frame).
+
+    Decoding goes on past damage, as in a player, and the first damage is raised
+    as an ``InputError`` once the frames are used up.
+
+    Attributes:
+        expected_frames: The file's own count or an estimate, for progress only.
+        to_rgb: Gives a frame's upright pixels.
+        period: The usual seconds between frames.
+        pixel_aspect: The width of a stored pixel over its height.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.to_rgb = partial(to_rgb, converter=VideoReformatter())
+        with open_video(path) as container:
+            stream = video_stream(container)
+            self._is_avi = container.format.name == "avi"
+            self.period = 1 / float(stream.guessed_rate or _DEFAULT_RATE)
+            estimate = round((container.duration or 0) / av.time_base / self.period)
+            self.expected_frames = estimate or stream.frames
+            aspect = stream.sample_aspect_ratio or 1  # no Fraction from PyAV 19 on
+            self.pixel_aspect = Fraction(aspect.numerator, aspect.denominator)
+
+    def __iter__(self) -> Iterator[tuple[float, float, av.VideoFrame]]:
+        self._damage: str | None = None
+        self._time: float | None = None
+        origin = duration = 0.0
+        for frame in self._decode():
+            check_frame_size(frame.width, frame.height, self.path)  # it may change
+            due = 0.0 if self._time is None else self._time + duration
+            stamp = self._stamp(frame)
+            if stamp is None:
+                time = due
+            elif self._time is None or stamp - origin <= self._time:
+                origin, time = stamp - due, due  # also where a clock starts over
+            else:
+                time = stamp - origin
+            self._time = time
+            stated = frame.duration and frame.time_base
+            duration = float(frame.duration * stated) if stated else self.period
+            if frame.is_corrupt:
+                self._note("a frame has errors")
+            yield time, duration, frame
+        if self._time is None:
+            raise InputError(
+                f"{self.path}: no frame of it can be decoded. It is damaged, or past "
+                f"{FRAME_LIMIT}"
+            )
+        if self._damage:
+            raise InputError(f"{self.path}: damaged {self._damage}")
+
+    def _stamp(self, frame: av.VideoFrame) -> float | None:
+        # AVI stores no display times, and FFmpeg's guesses are in decoding order.
+        ticks = frame.dts if self._is_avi else frame.pts
+        return (
+            float(ticks * frame.time_base)
+            if ticks is not None and frame.time_base
+            else None
+        )
+
+    def _note(self, cause: str) -> None:
+        # A recording may begin in the middle of a group of pictures.
+        if self._damage is None and self._time is not None:
+            self._damage = f"near {self._time:.2f} s ({cause})"
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        with open_video(self.path) as container:
+            stream = video_stream(container)
+            for packet in self._packets(container, stream):
+                try:
+                    yield from stream.decode(packet)
+                except av.FFmpegError as error:
+                    self._note(str(error.strerror))
+
+    def _packets(self, container: InputContainer, stream: Any) -> Iterator[Any]:
+        """The stream's packets, then ``None`` to drain the decoder."""
+        packets, end, last = container.demux(), 0.0, None
+        while True:
+            try:
+                with _demuxer_errors() as errors:
+                    packet = next(packets, None)
+            except av.FFmpegError as error:
+                self._note(str(error.strerror))
+                break
+            if errors:  # Matroska skips what it cannot parse, and says so only here
+                self._note(errors[0][2].strip())
+            if packet is None:
+                break
+            if packet.pts is not None and packet.time_base:
+                end = max(
+                    end, float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                )
+            if packet.stream.index == stream.index and packet.size:
+                last = packet
+                yield packet
+                if packet.is_corrupt:
+                    self._note("a packet is incomplete")
+        yield None
+        if last is not None and self._ends_early(container, last, end):
+            self._note("it ends before its last frame")
+
+    def _ends_early(self, container: InputContainer, last: Any, end: float) -> bool:
+        """Most demuxers take a cut-off file for a short one."""
+        if container.format.name == "gif":
+            # FFmpeg hands on whatever it could not split into frames as the last.
+            data = bytes(last).rstrip(b"\0\r\n")
+            return not data.endswith(b";") or len(_GIF_FRAME.findall(data)) > 1
+        if container.format.name == "mpegts":  # no stated length, but whole packets
+            return all(self.path.stat().st_size % size for size in (188, 192, 204))
+        if self._is_avi:  # its duration shrinks with the file
+            unread = last.stream.frames - (last.dts or 0) - 1
+            return unread * last.time_base > 3 * self.period
+        missing = (container.duration or 0) / av.time_base - end
+        return end > 0 and missing > max(_SHORTFALL, 2 * self.period)
+
+
+@contextmanager
+def _demuxer_errors() -> Iterator[list]:
+    level = av.logging.get_level()
+    av.logging.set_level(av.logging.ERROR)
+    av.logging.set_skip_repeated(False)
+    try:
+        with av.logging.Capture() as errors:
+            yield errors
+    finally:
+        av.logging.set_level(level)

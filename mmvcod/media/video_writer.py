@@ -1,0 +1,94 @@
+"""Writing H.264 video that plays in a browser."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+
+from mmvcod.media.files import atomic_path
+
+_TICK = Fraction(1, 90000)
+_BT601 = 6  # the matrix that PyAV converts with; untagged, players would guess
+
+
+class VideoWriter:
+    """Encodes RGB frames at the times given. The first frame sets the size."""
+
+    def __init__(self, container: Any) -> None:
+        self._container = container
+        self._stream: Any = None
+        self._durations: dict[int, int] = {}  # of frames still inside the encoder
+        self._pts = -1
+
+    def write(
+        self,
+        pixels: np.ndarray,
+        time: float,
+        duration: float,
+        pixel_aspect: Fraction = Fraction(1),
+    ) -> None:
+        if self._stream is None:
+            self._open(pixels.shape, duration, pixel_aspect)
+        frame = av.VideoFrame.from_ndarray(self._fitted(pixels), "rgb24")
+        self._pts = max(round(time / _TICK), self._pts + 1)
+        frame.pts, frame.time_base = self._pts, _TICK
+        self._durations[self._pts] = max(round(duration / _TICK), 1)
+        self._encode(frame)
+
+    def flush(self) -> None:
+        if self._stream is not None:
+            self._encode(None)
+
+    def _open(self, shape: tuple[int, ...], duration: float, aspect: Fraction) -> None:
+        rate = Fraction(1 / max(duration, 1e-3)).limit_denominator(1001)
+        # Without B-frames, variable frame times survive the MP4's tables exactly.
+        options = {"crf": "20", "preset": "veryfast", "bf": "0"}
+        # Otherwise the same frames can give other bytes from one run to the next.
+        options["x264-params"] = "cpu-independent=1"
+        stream = self._container.add_stream("libx264", rate=rate or 1, options=options)
+        self._shape = shape[:2]
+        stream.height, stream.width = (side + side % 2 for side in self._shape)  # 4:2:0
+        stream.pix_fmt = "yuv420p"
+        stream.time_base = stream.codec_context.time_base = _TICK
+        stream.codec_context.colorspace = _BT601
+        stream.codec_context.sample_aspect_ratio = aspect
+        self._stream = stream
+
+    def _fitted(self, pixels: np.ndarray) -> np.ndarray:
+        """Pad an odd side by a pixel, and letterbox a frame of another size."""
+        border = cv2.BORDER_REPLICATE
+        if pixels.shape[:2] != self._shape:
+            scale = min(np.divide(self._shape, pixels.shape[:2]))
+            size = [max(int(side * scale), 1) for side in pixels.shape[1::-1]]
+            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+            border = cv2.BORDER_CONSTANT
+        rows = self._stream.height - pixels.shape[0]
+        columns = self._stream.width - pixels.shape[1]
+        if not rows and not columns:
+            return pixels
+        top, left = rows // 2, columns // 2
+        return cv2.copyMakeBorder(pixels, top, rows - top, left, columns - left, border)
+
+    def _encode(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = self._durations.pop(packet.pts)
+            self._container.mux(packet)
+
+
+@contextmanager
+def video_writer(path: Path) -> Iterator[VideoWriter]:
+    """Write an MP4 of at least one frame, which appears at ``path`` when whole."""
+    with (
+        atomic_path(path) as partial,
+        av.open(
+            str(partial.absolute()), "w", options={"movflags": "+faststart"}
+        ) as file,
+    ):
+        writer = VideoWriter(file)
+        yield writer
+        writer.flush()

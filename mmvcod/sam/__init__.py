@@ -1,0 +1,1 @@
+"""SAM 2: loading, tracking and refining."""

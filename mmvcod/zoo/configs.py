@@ -1,0 +1,77 @@
+"""Finding, reading and searching a config."""
+
+import copy
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from mmengine.config import Config
+
+import mmvcod
+from mmvcod.errors import InputError, config_error
+from mmvcod.media.limits import check_clip_len, check_frame_size
+
+RESIZES = ("Resize", "AlignedResize")
+_PACKAGE = "mmvcod::"
+
+
+def shipped_configs() -> Path:
+    """``configs/`` inside an installed wheel, or beside the package in a checkout."""
+    package = Path(mmvcod.__file__).parent
+    return (
+        package / "configs"
+        if (package / "configs").is_dir()
+        else package.parent / "configs"
+    )
+
+
+def load_config(config: str | Path | Config) -> Config:
+    """Load a config file, or a shipped one by name, such as ``vcod/yuv20k.py``.
+
+    In the file, ``_base_ = "mmvcod::vcod/yuv20k.py"`` inherits a shipped config.
+    """
+    if isinstance(config, Config):
+        return copy.deepcopy(config)
+    name = str(config).removeprefix(_PACKAGE).removeprefix("configs/")
+    for path in (Path(config).expanduser(), shipped_configs() / name):
+        if path.is_file():
+            return _parse(path)
+    raise InputError(f"{config}: no such config, here or in {shipped_configs()}")
+
+
+def _parse(path: Path) -> Config:
+    find_other_base = Config._get_cfg_path  # its table of packages is fixed
+
+    def find_base(base: str, filename: str) -> tuple[str, str | None]:
+        if base.startswith(_PACKAGE):
+            return str(shipped_configs() / base.removeprefix(_PACKAGE)), None
+        return find_other_base(base, filename)
+
+    try:
+        with patch.object(Config, "_get_cfg_path", staticmethod(find_base)):
+            return Config.fromfile(str(path))
+    except Exception as error:  # a config is a program, and can fail in any way
+        raise config_error(path, error) from error
+
+
+def check_limits(tree: dict) -> None:
+    """Refuse clips and input sizes past the limits, before anything is allocated."""
+    for option in ("clip_len", "num_frames"):
+        for node in nodes_with(tree, option):
+            check_clip_len(node[option], option)
+    for node in nodes_with(tree, "scale"):
+        if node.get("type") in RESIZES and (scale := node["scale"]):
+            width, height = (scale, scale) if isinstance(scale, int) else scale
+            check_frame_size(width, height, "The scale of Resize")
+
+
+def nodes_with(tree: Any, key: str) -> Iterator[dict]:
+    """Every dict in a nested config that has ``key``."""
+    if isinstance(tree, dict):
+        if key in tree:
+            yield tree
+        tree = list(tree.values())
+    if isinstance(tree, list | tuple):
+        for branch in tree:
+            yield from nodes_with(branch, key)
