@@ -2,6 +2,8 @@ custom_imports = dict(imports=["mmvcod.engine"])
 default_scope = "mmseg"
 runner_type = "ClipRunner"
 
+val_cfg = dict(type="ClipValLoop")
+test_cfg = dict(type="FastTestLoop", precision="auto")
 env_cfg = dict(
     cudnn_benchmark=True,
     mp_cfg=dict(opencv_num_threads=0),
