@@ -32,7 +32,7 @@ CLIP = 5
 def plain_inference(config: str, length: int, precision: str) -> float:
     """Seconds a 720p frame for mmseg's own ``test_step``, a clip at a time."""
     loaded = build_model(_config(config).to_dict())
-    model, pipeline = loaded.model.to(get_device()), Compose(loaded.pipeline)
+    model, pipeline = loaded.model.to(get_device()), Compose(loaded.preprocessing.steps)
     mixed = precision != "fp32"
 
     @torch.no_grad()
@@ -109,7 +109,7 @@ def loader(
 def flops(config: str) -> float:
     """Operations in a frame's products and convolutions."""
     loaded = build_model(_config(config).to_dict())
-    clip = torch.empty(CLIP, 3, *loaded.pipeline[0]["scale"], device="meta")
+    clip = torch.empty(CLIP, 3, *loaded.preprocessing.steps[0]["scale"], device="meta")
     with FlopCounterMode(display=False) as counter:
         loaded.model.to("meta")(clip)
     return counter.get_total_flops() / CLIP

@@ -15,10 +15,9 @@ from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.data.splits import as_stills, select_split, units_of
 from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.datasets.caching import with_cache
-from mmvcod.datasets.clips import Clip, cut_clips
+from mmvcod.datasets.clips import Clip, ClipLayout
 from mmvcod.datasets.replay import transform_clip
 from mmvcod.errors import InputError, some
-from mmvcod.media.limits import check_clip_len
 from mmvcod.media.video_frames import FrameAddress
 
 _FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after", "video_frame")
@@ -52,6 +51,7 @@ class ClipDataset(BaseDataset):
             with ``clip_len=1`` and for the known image datasets.
         video_backend: ``pyav`` or ``decord``, for sequences that are video files.
         cache_dir: Keep each frame here once it is loaded and resized.
+        target: For a model that predicts one frame of a clip, that frame's position.
     """
 
     METAINFO = dict(  # noqa: RUF012
@@ -71,11 +71,10 @@ class ClipDataset(BaseDataset):
         stills: bool = False,
         video_backend: str = "pyav",
         cache_dir: str | None = None,
+        target: int | None = None,
         **kwargs: Any,
     ) -> None:
-        check_clip_len(clip_len)
-        if stride < 1:
-            raise InputError(f"The clip stride must be at least 1, not {stride}")
+        self.clip = ClipLayout(clip_len, stride, target)
         self.split = split
         self.splits = Path(splits).expanduser() if splits else None
         self.clip_len = clip_len
@@ -123,13 +122,11 @@ class ClipDataset(BaseDataset):
     def _cut(self, sequence: Sequence) -> Iterator[Clip[Frame]]:
         if self.frozen or sequence.stills:
             for frame in sequence.labelled:
-                yield from cut_clips([frame], self.clip_len)
+                yield from self.clip.cut([frame])
             return
         frames = sequence.frames if self.unlabelled_context else sequence.labelled
         for phase in range(min(self.stride, len(frames))):
-            yield from cut_clips(
-                frames[phase :: self.stride], self.clip_len, self.overlap
-            )
+            yield from self.clip.cut(frames[phase :: self.stride], self.overlap)
 
     def _describe(self, sequence: Sequence) -> Iterator[dict]:
         addresses: dict[Frame, FrameAddress] = {}

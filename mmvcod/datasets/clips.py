@@ -21,6 +21,55 @@ class Clip(Generic[Item]):
     owned: range
 
 
+@dataclass(frozen=True)
+class ClipLayout:
+    """The frames that a model takes at once.
+
+    Attributes:
+        length: Frames in a clip; 1 for an image model.
+        stride: The step from one frame of a clip to the next.
+        target: The one position that is predicted, or ``None`` for all of them.
+    """
+
+    length: int = 1
+    stride: int = 1
+    target: int | None = None
+
+    def __post_init__(self) -> None:
+        check_clip_len(self.length)
+        if self.stride < 1:
+            raise InputError(f"The clip stride must be at least 1, not {self.stride}")
+        if self.target not in (None, *range(self.length)):
+            raise InputError(
+                f"A clip of {self.length} frames has no position {self.target}"
+            )
+
+    def predicted(self, frames: list[Item]) -> list[Item]:
+        """Of the frames of whole clips, those that get a prediction."""
+        return frames if self.target is None else frames[self.target :: self.length]
+
+    def cut(self, items: Iterable[Item], overlap: int = 0) -> Iterator[Clip[Item]]:
+        """Cut items that are already ``stride`` apart into clips."""
+        if self.target is None:
+            return cut_clips(items, self.length, overlap)
+        return _clip_around_each(items, self.length, self.target)
+
+
+def _clip_around_each(
+    items: Iterable[Item], length: int, target: int
+) -> Iterator[Clip[Item]]:
+    """A clip for each item, which stands at ``target``. The end items repeat."""
+    window: list[Item] = []
+    for item in items:
+        window = [*(window or [item] * target), item]
+        if len(window) == length:
+            yield Clip(window, range(target, target + 1))
+            window = window[1:]
+    for start in range(len(window) - target):
+        filled = window[start:] + window[-1:] * length
+        yield Clip(filled[:length], range(target, target + 1))
+
+
 def cut_clips(
     items: Iterable[Item], clip_len: int, overlap: int = 0
 ) -> Iterator[Clip[Item]]:

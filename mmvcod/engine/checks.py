@@ -12,6 +12,7 @@ from torch import nn
 from mmvcod.data.tables import name_key
 from mmvcod.datasets import ClipDataset
 from mmvcod.errors import InputError, some
+from mmvcod.models.segmentors.adapter import as_clip_model
 
 
 class DivergenceHook(Hook):
@@ -58,8 +59,14 @@ def checked_names(model: nn.Module, dataset: Any) -> list[str]:
         if getattr(module, "num_frames", 1) not in (1, dataset.clip_len):
             raise InputError(
                 f"The dataset has clip_len={dataset.clip_len}, but {name} has "
-                f"num_frames={module.num_frames}. Give both one value."
+                f"num_frames={module.num_frames}. Set both to the same number."
             )
+    clip, given = as_clip_model(model).clip, dataset.clip
+    if clip.target != given.target or clip.length not in (1, given.length):
+        raise InputError(
+            f"The model needs datasets with clip_len={clip.length} and "
+            f"target={clip.target}, not {given.length} and {given.target}."
+        )
     return dataset.unit_names
 
 

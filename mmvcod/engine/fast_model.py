@@ -14,7 +14,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from mmvcod.engine.allocator import keep_freed_memory
 from mmvcod.engine.devices import DTYPES, choose_precision, has_onednn, unfuse_attention
-from mmvcod.models.layers.time import is_temporal
+from mmvcod.models.segmentors.adapter import as_clip_model
 
 _CACHED_PIXELS = 400_000  # the input whose features still fit a CPU's cache
 _WORTH_ROUNDING = 1_000_000  # parameters; a smaller model is no faster in 16 bits
@@ -75,8 +75,7 @@ class FastModel:
                 _pack(part)
             elif type(part) is MlpWithDepthwiseConv and type(part.act) is nn.GELU:
                 _fuse_gelu(part)
-        backbone = getattr(self.model, "backbone", None)
-        if backbone is not None and not is_temporal(backbone):
+        for backbone in as_clip_model(self.model).frame_stages()[:1]:
             backbone.forward = partial(_in_small_batches, backbone.forward)
 
     @contextmanager

@@ -15,6 +15,12 @@ from mmvcod.evaluation.protocols import Tally, get_protocol
 from mmvcod.evaluation.scorer import score_frame
 
 
+def foreground_probability(seg_logits: torch.Tensor) -> torch.Tensor:
+    """From a sample's ``seg_logits``, ``(1 or 2, H, W)``, to ``(H, W)``."""
+    # With one channel, mmseg has already applied the sigmoid.
+    return seg_logits[0] if len(seg_logits) == 1 else seg_logits.float().softmax(0)[1]
+
+
 def probability_maps(all_logits: Iterable[torch.Tensor]) -> list[np.ndarray]:
     """Turn samples' ``seg_logits``, each ``(1 or 2, H, W)``, into uint8 maps.
 
@@ -22,8 +28,7 @@ def probability_maps(all_logits: Iterable[torch.Tensor]) -> list[np.ndarray]:
     """
     maps, sums = [], []
     for logits in all_logits:
-        # With one channel, mmseg has already applied the sigmoid.
-        probability = logits[0] if len(logits) == 1 else logits.float().softmax(0)[1]
+        probability = foreground_probability(logits)
         sums.append(probability.sum(dtype=torch.float32))
         maps.append(probability.float().mul(255).round_().to(torch.uint8))
     if torch.stack(sums).isnan().any():

@@ -6,13 +6,15 @@ from pathlib import Path
 
 import torch
 from mmengine.config import Config
+from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 
 from mmvcod.errors import InputError
+from mmvcod.evaluation.metric import foreground_probability
 from mmvcod.inference.loading import LoadedModel, load_model
 from mmvcod.media.files import atomic_path
-from mmvcod.models.layers.common import animal_probability, bilinear
-from mmvcod.zoo.configs import RESIZES
+from mmvcod.models.segmentors.adapter import as_clip_model
+from mmvcod.models.segmentors.contract import frame_metas
 
 
 class _ClipToProbability(nn.Module):
@@ -20,7 +22,7 @@ class _ClipToProbability(nn.Module):
 
     def __init__(self, loaded: LoadedModel) -> None:
         super().__init__()
-        self.model = loaded.model
+        self.model = as_clip_model(loaded.model)
         options = loaded.config.model.get("data_preprocessor", {})
         self.wants_rgb = options.get("bgr_to_rgb") or options.get("rgb_to_bgr")
 
@@ -29,8 +31,12 @@ class _ClipToProbability(nn.Module):
         preprocessor = self.model.data_preprocessor
         if hasattr(preprocessor, "mean"):
             x = (x - preprocessor.mean) / preprocessor.std
-        logits = bilinear(self.model(x, mode="tensor"), clip.shape[2:])
-        return animal_probability(logits)[:, None]
+        size = clip.shape[2:]
+        logits = self.model.decode_clip(self.model.encode_frames(x), size)
+        samples = [SegDataSample(metainfo=m) for m in frame_metas(len(logits), size)]
+        self.model.postprocess_result(logits, samples)
+        maps = [foreground_probability(sample.seg_logits.data) for sample in samples]
+        return torch.stack(maps)[:, None]
 
 
 def export_model(
@@ -68,11 +74,10 @@ def _adaptive_max_pool(x: Tensor, size: list[int]) -> tuple[Tensor, Tensor]:
 
 
 def _write_onnx(loaded: LoadedModel, out: Path) -> None:
-    resizes = [step for step in loaded.pipeline if step["type"] in RESIZES]
-    if len(resizes) != 1 or resizes[0].get("keep_ratio"):
+    size = loaded.preprocessing.size
+    if size is None:
         raise InputError("ONNX needs a test pipeline that resizes to one fixed size")
-    width, height = resizes[0]["scale"]
-    example = torch.zeros(loaded.clip_len, 3, height, width)
+    example = torch.zeros(loaded.clip.length, 3, *size)
     traced = torch.export.export(_ClipToProbability(loaded).eval(), (example,))
     pooling = torch.ops.aten.adaptive_max_pool2d.default
     program = torch.onnx.export(

@@ -13,6 +13,7 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import DefaultScope
 from mmseg.registry import MODELS, TRANSFORMS
 
+from mmvcod.datasets.clips import ClipLayout
 from mmvcod.engine.checkpoints import (
     FORMAT_VERSION,
     load_weights,
@@ -22,7 +23,9 @@ from mmvcod.engine.checkpoints import (
 )
 from mmvcod.engine.unpickling import restricted_torch_load
 from mmvcod.errors import InputError
+from mmvcod.inference.preprocessing import LOADING_STEPS, Preprocessing
 from mmvcod.media.files import atomic_path
+from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.zoo.configs import check_limits, load_config, nodes_with
 
 # What only training reads. Several of these name files, or pickles, to load.
@@ -30,7 +33,6 @@ _TRAINING_KEYS = (
     *("init_cfg", "pretrained", "checkpoint_path", "class_weight"),
     *("sampler", "train_cfg", "data_root"),
 )
-_LOADING_STEPS = ("LoadFrame", "LoadImageFromFile", "LoadMask", "LoadAnnotations")
 
 
 @dataclass
@@ -41,14 +43,12 @@ class LoadedModel:
     config: ConfigDict
 
     @property
-    def clip_len(self) -> int:
-        return max(getattr(part, "num_frames", 1) for part in self.model.modules())
+    def clip(self) -> ClipLayout:
+        return as_clip_model(self.model).clip
 
     @property
-    def pipeline(self) -> list[dict]:
-        """The test pipeline from a frame in memory onwards."""
-        steps = self.config.test_dataloader.dataset.pipeline
-        return [step for step in steps if step["type"] not in _LOADING_STEPS]
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing.of(self.config)
 
     def fingerprint(self) -> str:
         return weights_fingerprint(self.model, json.dumps(self.config, default=str))
@@ -117,7 +117,7 @@ def _check_components(config: ConfigDict, source: object) -> None:
         registry.import_from_location()
         known |= {*registry.module_dict, *registry.root.module_dict}
     # Some of mmseg's other loaders unpickle the file that they are given.
-    known -= {name for name in known if name.startswith("Load")} - {*_LOADING_STEPS}
+    known -= {name for name in known if name.startswith("Load")} - {*LOADING_STEPS}
     names = [node["type"] for node in nodes_with(config, "type")]
     names += [node["_scope_"] for node in nodes_with(config, "_scope_")]
     for name in names:

@@ -51,7 +51,7 @@ class Predictor:
         self.threshold = threshold
         self.device = find_device(device)
         self.loaded = load_model(model, weights)
-        self.clip_len = self.loaded.clip_len
+        self.clip_len = self.loaded.clip.length
         if overlap is None:
             overlap = self.loaded.config.test_dataloader.dataset.overlap
             overlap = min(overlap or 0, self.clip_len - 1)

@@ -2,39 +2,35 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
 import cv2
 import numpy as np
 import torch
 from mmengine.dataset import Compose
 from mmengine.registry import DefaultScope
-from mmseg.models import EncoderDecoder
 from mmseg.structures import SegDataSample
-from torch import Tensor, nn
+from torch import Tensor
 
-from mmvcod.datasets.clips import Clip, cut_clips
+from mmvcod.datasets.clips import Clip
 from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import probability_maps
 from mmvcod.inference.extras import Upscaler
 from mmvcod.inference.loading import LoadedModel
-from mmvcod.models.layers.time import is_temporal
+from mmvcod.models.segmentors.adapter import as_clip_model
+from mmvcod.models.segmentors.contract import Features
 
 
 @dataclass(eq=False)
 class _Frame:
     pixels: Tensor  # uint8 at the model's size, so that little goes to a GPU
     sample: SegDataSample
-    features: tuple[Tensor, ...] = ()  # each (1, C, H, W)
+    features: Features = ()  # each with one row
+    input_size: tuple[int, ...] = ()  # once padded
 
 
 class ClipStreamer:
-    """Gives the maps of ``tools/test.py``, computing each frame's features once.
-
-    The model is cut before its first temporal module. What comes before runs on
-    each frame once, and overlapping clips share the result.
-    """
+    """Gives the maps of ``tools/test.py``, computing each frame's features once."""
 
     def __init__(
         self,
@@ -44,22 +40,11 @@ class ClipStreamer:
         upscaler: Upscaler | None,
     ) -> None:
         self.fast = fast
-        self.model = model = fast.model
-        self.clip_len = loaded.clip_len
+        self.model = as_clip_model(fast.model)
         self.overlap = overlap
         self.upscaler = upscaler
         with DefaultScope.overwrite_default_scope("mmseg"):
-            self._pipeline = Compose(loaded.pipeline)
-
-        neck = getattr(model, "neck", None) or []
-        stages = [model.backbone, *([neck] if _is_single(neck) else neck)]
-        self._whole = (
-            type(model) is not EncoderDecoder
-            or (model.test_cfg or {}).get("mode") == "slide"
-            or is_temporal(model.backbone)
-        )
-        self._per_frame = list(takewhile(lambda stage: not is_temporal(stage), stages))
-        self._per_clip = stages[len(self._per_frame) :]
+            self._pipeline = Compose(loaded.preprocessing.steps)
 
     def __call__(
         self, frames: Iterable[np.ndarray], stills: bool = False
@@ -67,7 +52,7 @@ class ClipStreamer:
         """Yield a uint8 probability map for each RGB frame, in order."""
         prepared = map(self._prepare, frames)
         for run in ([frame] for frame in prepared) if stills else [prepared]:
-            for clip in cut_clips(run, self.clip_len, self.overlap):
+            for clip in self.model.clip.cut(run, self.overlap):
                 with self.fast.running():
                     self._encode(
                         [f for f in dict.fromkeys(clip.items) if not f.features]
@@ -87,37 +72,27 @@ class ClipStreamer:
         return _Frame(packed["inputs"], packed["data_samples"])
 
     def _encode(self, frames: list[_Frame]) -> None:
+        if not frames:
+            return
         batch = self.model.data_preprocessor(
             dict(
                 inputs=[frame.pixels for frame in frames],
                 data_samples=[frame.sample for frame in frames],
             )
         )
-        features = batch["inputs"]
-        for stage in () if self._whole else self._per_frame:
-            features = stage(features)
-        levels = [features] if self._whole else features
+        levels = self.model.encode_frames(batch["inputs"])
         for at, frame in enumerate(frames):
             frame.features = tuple(level[at : at + 1] for level in levels)
             frame.sample = batch["data_samples"][at]
+            frame.input_size = batch["inputs"].shape[2:]
 
     def _decode(self, clip: Clip[_Frame]) -> Iterator[Tensor]:
         levels = zip(*(frame.features for frame in clip.items), strict=True)
         features = tuple(torch.cat(level) for level in levels)
-        metas = [frame.sample.metainfo for frame in clip.items]
-        if self._whole:
-            logits = self.model.inference(features[0], metas)
-        else:
-            for stage in self._per_clip:
-                features = stage(features)
-            logits = self.model.decode_head.predict(
-                features, metas, self.model.test_cfg
-            )
-        for at in clip.owned:  # one at a time, since these are at the source's size
-            sample = SegDataSample(metainfo=metas[at])
-            self.model.postprocess_result(logits[at : at + 1], [sample])
-            yield sample.seg_logits.data
-
-
-def _is_single(neck: object) -> bool:
-    return not isinstance(neck, list | nn.Sequential)
+        logits = self.model.decode_clip(features, clip.items[0].input_size)
+        positions = self.model.clip.predicted(list(range(len(clip.items))))
+        for at, frame_logits in zip(positions, logits, strict=True):
+            if at in clip.owned:  # one at a time, since these are at the source's size
+                sample = SegDataSample(metainfo=clip.items[at].sample.metainfo)
+                self.model.postprocess_result(frame_logits[None], [sample])
+                yield sample.seg_logits.data

@@ -5,14 +5,18 @@ import mmvcod.evaluation.metric  # noqa: F401
 from mmvcod.models.backbones.multi_scale import MultiScaleBackbone
 from mmvcod.models.backbones.timm_encoder import TimmEncoder
 from mmvcod.models.data_preprocessor import ClipDataPreProcessor
+from mmvcod.models.decode_heads.binary_head import BinaryHead
 from mmvcod.models.decode_heads.zoomnext_head import ZoomNeXtHead
 from mmvcod.models.losses.soft_iou import SoftIoULoss
 from mmvcod.models.losses.uncertainty import UncertaintyLoss
 from mmvcod.models.necks.mfs import MFSNeck
 from mmvcod.models.necks.taa import TAANeck
+from mmvcod.models.segmentors.clip_segmentor import ClipSegmentor
 
 __all__ = [
+    "BinaryHead",
     "ClipDataPreProcessor",
+    "ClipSegmentor",
     "MFSNeck",
     "MultiScaleBackbone",
     "SoftIoULoss",

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mmvcod.apis import VCODInferencer
+from mmvcod.apis import VCODInferencer, test_model
 from mmvcod.cli.main import main
 from mmvcod.evaluation import score_folder
-from mmvcod.inference import prediction, test_model
+from mmvcod.inference import prediction
 from mmvcod.media.images import read_map
 from mmvcod.sr import load_upscaler
 from tests import videos

@@ -1,6 +1,6 @@
 # ZoomNeXt for images. Video configs add necks and the head's num_frames.
 model = dict(
-    type="EncoderDecoder",
+    type="ClipSegmentor",
     data_preprocessor=dict(
         type="ClipDataPreProcessor",
         mean=[123.675, 116.28, 103.53],

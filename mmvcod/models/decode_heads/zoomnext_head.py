@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
-from mmseg.utils import SampleList
 from torch import Tensor, nn
 
+from mmvcod.models.decode_heads.binary_head import BinaryHead
 from mmvcod.models.layers.common import BATCH_NORM, bilinear, conv_norm_relu
 from mmvcod.models.layers.group_mixing import GroupMixing
 
@@ -23,7 +22,7 @@ _START_AT_THE_PRIOR = dict(
 
 
 @MODELS.register_module()
-class ZoomNeXtHead(BaseDecodeHead):
+class ZoomNeXtHead(BinaryHead):
     """Decode a pyramid to one logit a pixel, at 4 times the finest level's size.
 
     Args:
@@ -33,8 +32,7 @@ class ZoomNeXtHead(BaseDecodeHead):
         num_frames: Frames in a clip. With 1 the decoder has no temporal part.
         norm_cfg: The norm of every convolution.
         loss_decode: Losses on the logits.
-        threshold: The probability above which ``pred_sem_seg`` is 1.
-        **kwargs: For ``BaseDecodeHead``.
+        **kwargs: For ``BinaryHead``.
     """
 
     def __init__(
@@ -45,24 +43,15 @@ class ZoomNeXtHead(BaseDecodeHead):
         num_frames: int = 1,
         norm_cfg: dict = BATCH_NORM,
         loss_decode: dict | Sequence[dict] = BCE_AND_UNCERTAINTY,
-        threshold: float = 0.5,
         **kwargs: Any,
     ) -> None:
-        defaults = dict(
-            in_index=list(range(len(in_channels))),
-            input_transform="multiple_select",
-            num_classes=2,
-            out_channels=1,
-            dropout_ratio=0,
-            init_cfg=_START_AT_THE_PRIOR,
-        )
+        kwargs.setdefault("init_cfg", _START_AT_THE_PRIOR)
         super().__init__(
             in_channels,
             channels // 2,
             norm_cfg=norm_cfg,
             loss_decode=loss_decode,
-            threshold=threshold,
-            **defaults | kwargs,
+            **kwargs,
         )
         self.laterals = nn.ModuleList(
             nn.Identity()
@@ -87,8 +76,3 @@ class ZoomNeXtHead(BaseDecodeHead):
         for conv in self.refine:
             x = conv(bilinear(x, (2 * x.shape[2], 2 * x.shape[3])))
         return self.cls_seg(x).float()
-
-    def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
-        losses = super().loss_by_feat(seg_logits, batch_data_samples)
-        del losses["acc_seg"]  # an argmax over one channel says nothing
-        return losses

@@ -1,0 +1,1 @@
+"""What one published method alone needs, a folder each."""

@@ -1,0 +1,1 @@
+"""Whole models, and the contract that testing, prediction and export rely on."""

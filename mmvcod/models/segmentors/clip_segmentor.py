@@ -1,0 +1,49 @@
+"""The segmentor of mmvcod's own configs."""
+
+from typing import Any
+
+from mmseg.models import EncoderDecoder
+from mmseg.registry import MODELS
+from mmseg.utils import SampleList
+from torch import Tensor
+
+from mmvcod.datasets.clips import ClipLayout
+from mmvcod.errors import InputError
+from mmvcod.models.segmentors.contract import ClipModel, Features, frames_mixed_by
+
+
+@MODELS.register_module()
+class ClipSegmentor(EncoderDecoder, ClipModel):
+    """mmseg's ``EncoderDecoder``, run through ``encode_frames`` and ``decode_clip``.
+
+    Args:
+        clip: ``length``, ``stride`` and ``target``; see ``ClipLayout``. The length
+            defaults to the ``num_frames`` of the model's temporal modules.
+        **kwargs: For ``EncoderDecoder``.
+    """
+
+    def __init__(self, clip: dict | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        mixed = frames_mixed_by(self)
+        self.clip = ClipLayout(**{"length": mixed, **(clip or {})})
+        if mixed not in (1, self.clip.length):
+            raise InputError(
+                f"model.clip.length is {self.clip.length}, but a module has "
+                f"num_frames={mixed}. Set both to the same number."
+            )
+
+    def extract_feat(self, inputs: Tensor) -> Features:
+        return self.mix_frames(self.encode_frames(inputs))
+
+    def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        return self.decode_clip(self.encode_frames(inputs), inputs.shape[2:])
+
+    def loss(self, inputs: Tensor, data_samples: SampleList) -> dict:
+        return super().loss(inputs, self.clip.predicted(data_samples))
+
+    def predict(
+        self, inputs: Tensor, data_samples: SampleList | None = None
+    ) -> SampleList:
+        return super().predict(
+            inputs, data_samples and self.clip.predicted(data_samples)
+        )
