@@ -5,8 +5,10 @@ INSTALLED := .venv/.installed
 PINS = $(shell $(PYTHON) -c 'import sys; sys.version_info < (3, 11) or print("-c constraints.txt")')
 CONDA ?= micromamba
 UPSTREAM := .venv/upstream
+# Small tensors gain more from a process on each core than from threads.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
 
-.PHONY: install demo test test-upstream lint
+.PHONY: install demo test test-slow test-upstream lint
 
 install: $(INSTALLED)
 
@@ -14,7 +16,10 @@ demo: $(INSTALLED)
 	$(BIN)/mmvcod demo --out work_dirs/demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(PYTEST) -m 'not slow and not trial'
+
+test-slow: $(INSTALLED)
+	$(PYTEST) -m slow
 
 # The model, data and runner on upstream OpenMMLab, and checkpoints between the lines.
 # For time, it leaves out torch.compile and the configs on the largest encoder.

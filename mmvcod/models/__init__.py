@@ -1,7 +1,8 @@
 """Model components. Importing registers them, the dataset and the metric."""
 
 import mmvcod.datasets  # first, for its message when mmseg is missing
-import mmvcod.evaluation.metric  # noqa: F401
+import mmvcod.evaluation.metric
+import mmvcod.models.methods  # noqa: F401
 from mmvcod.models.backbones.multi_scale import MultiScaleBackbone
 from mmvcod.models.backbones.timm_encoder import TimmEncoder
 from mmvcod.models.data_preprocessor import ClipDataPreProcessor

@@ -17,6 +17,7 @@ from tests.golden import (
 from tests.zoo.test_convert import save_as_zoomnext, zoomnext_name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("num_frames", [1, 5])
 def test_converted_zoomnext_gives_the_official_logits(num_frames, tmp_path):
     video = build_model(load_config("zoomnext/b2_moca_mask.py").to_dict()).model

@@ -1,1 +1,7 @@
-"""What one published method alone needs, a folder each."""
+"""What one method alone needs, a folder each. Importing registers them all."""
+
+import pkgutil
+from importlib import import_module
+
+for _method in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_method.name}")
