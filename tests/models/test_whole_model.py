@@ -11,15 +11,17 @@ pytestmark = pytest.mark.usefixtures("mmseg_scope")
 
 CONFIGS = sorted(
     str(path.relative_to(shipped_configs()))
-    for path in shipped_configs().rglob("*.py")
-    if not {"_base_", "sr"} & set(path.relative_to(shipped_configs()).parts)
+    for folder in ("vcod", "icod", "checks", "examples")
+    for path in (shipped_configs() / folder).rglob("*.py")
 )
+SHALLOW_PVT = dict(model_name="pvt_v2_b0", depths=(1, 1, 1, 1))
 
 
-def build(name, **encoder):
+def build(name):
     cfg = load_config(name)
     for node in nodes_with(cfg.model, "model_name"):
-        node.update(pretrained=False, **encoder)
+        node.update(SHALLOW_PVT if "pvt_v2" in node["model_name"] else {})
+        node["pretrained"] = False
     cfg.model.backbone.pop("init_cfg", None)
     model = MODELS.build(cfg.model)
     return cfg, model
@@ -69,8 +71,8 @@ def test_clips_in_a_batch_never_affect_each_other():
     ],
 )
 def test_stage_two_starts_with_stage_ones_masks(stage_one, stage_two):
-    _, image_model = build(stage_one, model_name="pvt_v2_b0")
-    _, video_model = build(stage_two, model_name="pvt_v2_b0")
+    _, image_model = build(stage_one)
+    _, video_model = build(stage_two)
     video_model.init_weights()
     clip = torch.randn(5, 3, 96, 96)
     with torch.no_grad():
