@@ -1,5 +1,6 @@
 """A loaded model with its options, applied to a stream of frames."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -16,6 +17,8 @@ from mmvcod.inference.frame_result import FrameResult
 from mmvcod.inference.loading import load_model
 from mmvcod.inference.streaming import ClipStreamer
 from mmvcod.media.background import read_ahead
+from mmvcod.media.scene_cuts import split_at_cuts
+from mmvcod.sam.refiner import Refiner as SamRefiner
 
 
 class Predictor:
@@ -32,6 +35,8 @@ class Predictor:
         compile: Use ``torch.compile``, for long jobs on a GPU.
         upscaler: Enlarges each frame first; masks keep the source's size.
         refiner: Improves the model's maps, a window of frames at a time.
+        refine: Whether SAM 2 is that refiner.
+        sam: SAM 2's name on the Hugging Face hub, or its folder. It implies ``refine``.
     """
 
     def __init__(
@@ -45,6 +50,8 @@ class Predictor:
         compile: bool = False,
         upscaler: Upscaler | None = None,
         refiner: Refiner | None = None,
+        refine: bool | None = None,
+        sam: str | None = None,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold must lie in 0..1, not {threshold}")
@@ -60,13 +67,35 @@ class Predictor:
         self.overlap = overlap
         fast = FastModel(self.loaded.model, self.device, precision, compile)
         self.model, self.precision = fast.model, fast.precision
+        if refine is False and (refiner or sam):
+            raise InputError("--no-refine leaves SAM 2 out, so it cannot go with --sam")
+        if refiner is None and (refine or sam):
+            refiner = SamRefiner(sam, device)
         self.upscaler, self.refiner = upscaler, refiner
         self._streamer = ClipStreamer(self.loaded, fast, overlap, upscaler)
+
+    def settings(self) -> dict:
+        """Everything that the maps depend on, beside the frames."""
+        return {
+            "model": self.loaded.fingerprint(),
+            "overlap": self.overlap,
+            "precision": self.precision,
+            "upscaler": self.upscaler.fingerprint() if self.upscaler else None,
+            "refiner": self.refiner.fingerprint() if self.refiner else None,
+        }
+
+    @property
+    def period(self) -> int:
+        """After how many frames of a shot clips and windows are in step again."""
+        window = self.refiner.window if self.refiner else 1
+        return math.lcm(self.clip_len - self.overlap, window)
 
     def stream(
         self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
     ) -> Iterator[FrameResult]:
         """Yield a result for each frame, in order, a clip or refiner's window late.
+
+        No clip or window reaches across a scene cut.
 
         Args:
             frames: RGB uint8 arrays, ``(H, W, 3)``, or one video, folder or image.
@@ -84,12 +113,14 @@ class Predictor:
 
         def until_fault(source: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
             try:
-                yield from source
+                yield from map(_checked, source)
             except InputError as error:  # the frames before it still get results
                 faults.append(error)
 
-        for probability in self._maps(until_fault(frames), stills):
-            yield FrameResult(probability, self.threshold)
+        readable = until_fault(frames)
+        for shot in [readable] if stills else split_at_cuts(readable):
+            for probability in self._maps(shot, stills):
+                yield FrameResult(probability, self.threshold)
         if faults:
             raise faults[0]
 
@@ -107,3 +138,11 @@ class Predictor:
         pairs = ((waiting.popleft(), probability) for probability in maps)
         for run in ([pair] for pair in pairs) if stills else [pairs]:
             yield from self.refiner(run)
+
+
+def _checked(frame: np.ndarray) -> np.ndarray:
+    is_rgb = isinstance(frame, np.ndarray) and frame.shape[2:] == (3,)
+    if not is_rgb or frame.dtype != np.uint8 or not frame.size:
+        found = getattr(frame, "dtype", type(frame)), getattr(frame, "shape", "")
+        raise InputError(f"A frame must be RGB uint8, (H, W, 3), not {found}")
+    return frame

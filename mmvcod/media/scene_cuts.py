@@ -1,0 +1,92 @@
+"""Telling a cut between two shots from fast motion or a change of light."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+_THUMBNAIL = (160, 120)
+_CHANGED = 8  # grey levels; at a cut, most pixels change by more
+_MIN_CORNERS = 12
+_SURVIVING = 0.2  # the share of corners that is found again within one shot
+
+
+def is_cut(previous: np.ndarray, frame: np.ndarray) -> bool:
+    """Whether two RGB frames show different shots.
+
+    They do if most of the picture has changed, and almost none of its corners can
+    be followed from one to the other. A pan or a flash changes it too, but keeps them.
+    """
+    return _differ(_thumbnail(previous), _thumbnail(frame))
+
+
+def split_at_cuts(frames: Iterable[np.ndarray]) -> Iterator[Iterator[np.ndarray]]:
+    """Yield each shot's frames. Read a shot to its end before asking for the next."""
+    shot, previous = 0, None
+
+    def shot_of(frame: np.ndarray) -> int:
+        nonlocal shot, previous
+        small = _thumbnail(frame)
+        shot += previous is not None and _differ(previous, small)
+        previous = small
+        return shot
+
+    return (shot_frames for _, shot_frames in groupby(frames, shot_of))
+
+
+def _thumbnail(frame: np.ndarray) -> np.ndarray:
+    step = max(min(frame.shape[:2]) // 360, 1)  # averaging all of 4K would be slow
+    return cv2.resize(frame[::step, ::step], _THUMBNAIL, interpolation=cv2.INTER_AREA)
+
+
+def _differ(first: np.ndarray, second: np.ndarray) -> bool:
+    if np.median(cv2.absdiff(first, second).max(axis=2)) <= _CHANGED:
+        return False
+    first, second = (
+        cv2.equalizeHist(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
+        for small in (first, second)
+    )
+    shares = [_surviving(first, second), _surviving(second, first)]
+    known = [share for share in shares if share is not None]
+    return bool(known) and max(known) < _SURVIVING
+
+
+def _surviving(first: np.ndarray, second: np.ndarray) -> float | None:
+    """The share of corners that can be tracked there and back, if there are any."""
+    corners = cv2.goodFeaturesToTrack(first, 150, 0.01, 5)
+    if corners is None or len(corners) < _MIN_CORNERS:
+        return None
+    shift = cv2.phaseCorrelate(first.astype(np.float32), second.astype(np.float32))[0]
+    best = 0.0
+    for guess in np.array([(0, 0), shift], np.float32):
+        there = _track(first, second, corners, guess)
+        back = _track(second, first, there, -guess)
+        returned = np.linalg.norm(back - corners, axis=2)[:, 0] < 1
+        alike = [
+            _correlation(first, second, start, end) > 0.75
+            for start, end in zip(corners[returned, 0], there[returned, 0], strict=True)
+        ]
+        best = max(best, sum(alike) / len(corners))
+    return best
+
+
+def _track(
+    first: np.ndarray, second: np.ndarray, points: np.ndarray, guess: np.ndarray
+) -> np.ndarray:
+    flags = cv2.OPTFLOW_USE_INITIAL_FLOW
+    return cv2.calcOpticalFlowPyrLK(
+        first, second, points, points + guess, winSize=(15, 15), flags=flags
+    )[0]
+
+
+def _correlation(
+    first: np.ndarray, second: np.ndarray, start: np.ndarray, end: np.ndarray
+) -> float:
+    before, after = (
+        cv2.getRectSubPix(picture, (15, 15), centre.tolist()).astype(np.float32)
+        for picture, centre in ((first, start), (second, end))
+    )
+    before, after = before - before.mean(), after - after.mean()
+    spread = np.linalg.norm(before) * np.linalg.norm(after)
+    return float((before * after).sum() / (spread + 1))
