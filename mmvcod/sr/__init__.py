@@ -12,7 +12,7 @@ def load_upscaler(spec: str, device: str | None = None) -> "Upscaler":
     """Load a callable that enlarges RGB uint8 frames, ``(H, W, 3)``.
 
     Args:
-        spec: A checkpoint of EDSR or of any network that spandrel knows, or
+        spec: A checkpoint of EDSR, ART, CAT or any network that spandrel knows, or
             ``bicubic``, which enlarges four times.
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
     """

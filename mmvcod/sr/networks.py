@@ -1,38 +1,40 @@
 """Loading a super-resolution network from its weights alone."""
 
-import math
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from mmvcod.engine.checkpoints import load_weights, read_weights_file
+from mmvcod.engine.checkpoints import read_weights_file
 from mmvcod.engine.devices import find_device
 from mmvcod.errors import InputError
 from mmvcod.sr.digests import digest_files
-from mmvcod.sr.edsr import EDSR
 
 
 class Network:
-    """EDSR or one of spandrel's networks, from RGB uint8 to RGB uint8, in one piece."""
+    """One of spandrel's networks or ours, from RGB uint8 to RGB uint8.
+
+    Attributes:
+        tiles_itself: It bounds its own memory, and expects the whole image.
+    """
 
     def __init__(self, path: Path, device: str | None, res_scale: float | None) -> None:
         self.path = path
-        weights = _read(path)
+        model = _load(_read(path), path)
         self.content = digest_files([path])  # now, since the file may change later
-        self._channels = 3
-        model: Any
-        if EDSR.fits(weights):
-            model = EDSR.shaped_like(weights, res_scale)
-            load_weights(model, weights, path)
-            self.scale = math.prod(model.steps)
-        else:
-            model = _from_spandrel(weights, path)
-            self.scale, self._channels = model.scale, model.input_channels
+        self.scale, self._channels = model.scale, model.input_channels
+        self.tiles_itself = model.tiling.name == "INTERNAL"
+        if res_scale is not None:
+            if model.architecture.id != "EDSR":
+                raise InputError(
+                    f"{path}: res_scale is for EDSR, not {model.architecture.name}"
+                )
+            model.model.res_scale = res_scale
         self._device = find_device(device)
         self._model: Callable[[Tensor], Tensor] = model.to(self._device).eval()
 
@@ -56,21 +58,26 @@ def _read(path: Path) -> dict:
     return content
 
 
-def _from_spandrel(weights: dict, path: Path) -> Any:
+def _load(weights: dict, path: Path) -> Any:
     if find_spec("spandrel") is None:
         raise InputError(
-            f"{path}: networks other than EDSR need spandrel. "
+            f"{path}: upscalers need spandrel. "
             "In the mmvcod checkout, run: pip install '.[sr]'"
         )
     import spandrel
 
+    import mmvcod.sr.architectures  # noqa: F401
+
     try:
         model = spandrel.MAIN_REGISTRY.load(weights)
-    except Exception as error:  # each architecture fails in its own way
+    except spandrel.UnsupportedModelError:
         raise InputError(
-            f"{path}: holds neither EDSR nor a network that spandrel can load "
-            f"({type(error).__name__})"
-        ) from error
+            f"{path}: holds no upscaler that we read. Those are EDSR, ART, CAT and "
+            "spandrel's networks, such as ESRGAN, SwinIR and HAT."
+        ) from None
+    except Exception as error:  # each architecture fails in its own way
+        cause = shorten(f"{type(error).__name__}: {error}", 300)
+        raise InputError(f"{path}: its network does not load ({cause})") from error
     channels = model.input_channels, model.output_channels
     if model.purpose == "Inpainting" or channels not in ((3, 3), (1, 1)):
         raise InputError(

@@ -14,6 +14,8 @@ from mmvcod.sr.networks import Network
 from mmvcod.sr.resize import enlarge
 from mmvcod.sr.tiling import in_tiles
 
+_TILE = 256
+
 
 class Upscaler(Method):
     """A callable from RGB uint8, ``(H, W, 3)``, to the same at ``scale`` times."""
@@ -61,12 +63,13 @@ class Nearest(Upscaler):
 
 @UPSCALERS.register_module()
 class Checkpoint(Upscaler):
-    """EDSR, or any network that spandrel loads, told apart by its weights.
+    """EDSR, ART, CAT or any network that spandrel loads, told apart by its weights.
 
     Args:
         weights: A PyTorch or safetensors file.
         tile: The side of the largest piece that the network sees at once, in
-            input pixels. It bounds the memory.
+            input pixels. It bounds the memory. By default it is 256, except that
+            ART makes its own tiles, as its authors' test does.
         overlap: The input pixels that neighbouring tiles share. Multiples of 16,
             for both, keep a transformer's windows where the whole image has them.
         res_scale: EDSR's, where it is not that of the official models.
@@ -76,15 +79,16 @@ class Checkpoint(Upscaler):
     def __init__(
         self,
         weights: str | Path,
-        tile: int = 256,
+        tile: int | None = None,
         overlap: int = 48,
         res_scale: float | None = None,
         device: str | None = None,
     ) -> None:
-        if not 0 <= overlap < tile:
-            raise InputError(f"Need 0 <= overlap < tile, not {overlap} and {tile}")
+        side = _TILE if tile is None else tile
+        if not 0 <= overlap < side:
+            raise InputError(f"Need 0 <= overlap < tile, not {overlap} and {side}")
         self.weights = Path(weights).expanduser()
-        self.tile, self.overlap = tile, overlap
+        self._tile, self.overlap = tile, overlap
         self.res_scale, self.device = res_scale, device
 
     @cached_property
@@ -95,7 +99,13 @@ class Checkpoint(Upscaler):
     def scale(self) -> int:  # type: ignore[override]
         return self.network.scale
 
+    @property
+    def tile(self) -> int | None:
+        return self._tile or (None if self.network.tiles_itself else _TILE)
+
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
+        if self.tile is None:
+            return self.network(pixels)
         return in_tiles(self.network, pixels, self.scale, self.tile, self.overlap)
 
     def fingerprint(self) -> str:

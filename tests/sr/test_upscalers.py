@@ -6,14 +6,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import save_file
+from spandrel import MAIN_REGISTRY
 
+import mmvcod.sr.architectures  # noqa: F401
 from mmvcod.errors import InputError
 from mmvcod.sr import load_upscaler, networks
-from mmvcod.sr.edsr import EDSR
 from mmvcod.sr.resize import enlarge
 from mmvcod.sr.tiling import in_tiles
 from mmvcod.sr.upscalers import Checkpoint, Nearest
-from tests.sr.weights import edsr, esrgan, noise
+from tests.golden import assert_golden, golden, sampled
+from tests.sr.weights import art, cat, edsr, esrgan, noise
 
 
 def saved(content, folder):
@@ -33,8 +35,7 @@ def saved(content, folder):
 )
 def test_edsr_gives_the_official_values(width, steps, official, tmp_path):
     weights, pixels = edsr(width, 2, steps), noise(6, 7)
-    model = EDSR.shaped_like(weights)
-    model.load_state_dict(weights)
+    model = MAIN_REGISTRY.load(weights).model
     output = model(torch.tensor(pixels).permute(2, 0, 1)[None] / 255)
     assert output.flatten()[::101][:5].tolist() == pytest.approx(official, abs=1e-5)
 
@@ -53,6 +54,32 @@ def test_esrgan_gives_the_official_values(form, tmp_path):
     values = load_upscaler(path, "cpu")(noise(6, 7)).flatten()[::202]
     # From xinntao/ESRGAN's RRDBNet.
     assert values.tolist() == [89, 89, 16, 202, 93, 185, 212, 124, 41, 161]
+
+
+RECTANGLES = ((4, 16), (4, 16))
+# The golden values come from gladzhang/ART and zhengchen1999/CAT, run by their own
+# test code, which tiles (ART) or pads (CAT).
+TRANSFORMERS = {
+    "art": (art, dict(), (19, 26)),
+    "art_s_x3": (art, dict(mlp_ratio=2, steps=(3,)), (19, 26)),
+    "art_tiled": (art, dict(steps=(2,)), (11, 263)),
+    "art_tiny": (art, dict(), (5, 13)),
+    "cat_a": (cat, dict(), (19, 26)),
+    "cat_a_2_x2": (cat, dict(windows=((0, 4), (0, 4)), steps=(2,)), (19, 26)),
+    "cat_r": (cat, dict(windows=RECTANGLES), (19, 35)),
+    "cat_r_2_x3": (cat, dict(windows=RECTANGLES, mlp_ratio=2, steps=(3,)), (16, 20)),
+}
+
+
+@pytest.mark.parametrize("case", TRANSFORMERS)
+def test_art_and_cat_give_the_official_values(case, tmp_path):
+    layout, options, shape = TRANSFORMERS[case]
+    content, pixels = {"params": layout(**options)}, noise(*shape)
+    image = torch.tensor(pixels).permute(2, 0, 1)[None] / 255
+    assert_golden(MAIN_REGISTRY.load(content)(image), "upscalers", case)
+
+    large = load_upscaler(saved(content, tmp_path), "cpu")(pixels).transpose(2, 0, 1)
+    assert np.abs(sampled(large) - 255 * golden("upscalers", case)).max() < 0.51
 
 
 def test_a_grey_network_takes_each_channel(tmp_path):
@@ -130,14 +157,17 @@ def test_bad_files_are_named_and_run_no_code(tmp_path, monkeypatch):
     broken = edsr() | {"tail.1.bias": torch.full((3,), torch.nan)}
     for content, cause in (
         ({"params": Trap()}, "plain weights"),
-        ({"layer": torch.zeros(1)}, "neither EDSR nor"),
-        (cut, "missing: tail.1.bias"),
+        ({"layer": torch.zeros(1)}, "no upscaler that we read"),
+        (cut, "Missing key.*tail.1.bias"),
+        (art(mlp_ratio=1), "neither ART nor ART-S"),
         (esrgan(colours=4), "RGB into RGB"),
         (broken, "not a number"),
     ):
         with pytest.raises(InputError, match=f"weights.pt.*{cause}"):
             load_upscaler(saved(content, tmp_path))(noise(4, 4))
     assert not (tmp_path / "ran").exists()
+    with pytest.raises(InputError, match="res_scale is for EDSR, not ESRGAN"):
+        Checkpoint(saved(esrgan(), tmp_path), res_scale=0.1).fingerprint()
     with pytest.raises(InputError, match="no such checkpoint"):
         load_upscaler(str(tmp_path / "absent.pth"))
     monkeypatch.setattr(networks, "find_spec", lambda name: None)

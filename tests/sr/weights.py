@@ -3,6 +3,10 @@
 import numpy as np
 import torch
 
+from tests.golden import seeded_tensor
+
+WIDTH = 96  # of the transformers
+
 
 def _convolutions(shapes, seed=0):
     rng = np.random.RandomState(seed)  # its stream is frozen across releases
@@ -38,6 +42,67 @@ def esrgan(width=8, colours=3):
         shapes[name] = (width, width)
     weights = _convolutions(shapes | {"conv_last": (colours, width)})
     weights["conv_last.bias"] += 0.5
+    return weights
+
+
+def _seeded(layers):
+    """A weight of each shape, and its bias."""
+    weights = {}
+    for name, shape in layers.items():
+        for key, size in ((f"{name}.weight", shape), (f"{name}.bias", shape[:1])):
+            weights[key] = seeded_tensor(key, size)
+    weights["conv_last.weight"] *= 0.1  # so that few pixels clip
+    return weights
+
+
+def _trunk(first_norm, block_name, block, mlp_ratio, steps):
+    """Two groups of two blocks."""
+    block = block | {"norm1": (WIDTH,), "norm2": (WIDTH,)}
+    block["mlp.fc1"] = (mlp_ratio * WIDTH, WIDTH)
+    block["mlp.fc2"] = (WIDTH, mlp_ratio * WIDTH)
+    layers = {first_norm: (WIDTH,), "norm": (WIDTH,), "conv_first": (WIDTH, 3, 3, 3)}
+    for name in ("layers.0.conv", "layers.1.conv", "conv_after_body"):
+        layers[name] = (WIDTH, WIDTH, 3, 3)
+    for at in np.ndindex(2, 2):
+        layers |= {f"{block_name.format(*at)}.{k}": v for k, v in block.items()}
+    layers["conv_before_upsample.0"] = (64, WIDTH, 3, 3)
+    for index, step in enumerate(steps):
+        layers[f"upsample.{2 * index}"] = (64 * step**2, 64, 3, 3)
+    return _seeded(layers | {"conv_last": (3, 64, 3, 3)})
+
+
+def _position_bias(name, width, heads):
+    layers = {f"{name}.pos_proj": (width, 2)}
+    for index, outputs in enumerate((width, width, heads), 1):
+        layers[f"{name}.pos{index}.0"] = (width,)
+        layers[f"{name}.pos{index}.2"] = (outputs, width)
+    return layers
+
+
+def art(mlp_ratio=4, steps=(2, 2)):
+    block = {"attn.qkv": (3 * WIDTH, WIDTH), "attn.proj": (WIDTH, WIDTH)}
+    block |= _position_bias("attn.pos", WIDTH // 16, 6)
+    name = "layers.{}.residual_group.blocks.{}"
+    return _trunk("patch_embed.norm", name, block, mlp_ratio, steps)
+
+
+def cat(windows=((0, 2), (0, 4)), mlp_ratio=4, steps=(2, 2)):
+    """A side of 0 makes stripes. The masks and indices have only the right shape."""
+    block = dict(qkv=(3 * WIDTH, WIDTH), proj=(WIDTH, WIDTH), get_v=(WIDTH, 1, 3, 3))
+    for half in (0, 1):
+        block |= _position_bias(f"attns.{half}.pos", WIDTH // 32, 3)
+    weights = _trunk("before_RG.1", "layers.{}.blocks.{}", block, mlp_ratio, steps)
+    for group, index, half in np.ndindex(2, 2, 2):
+        name, window = f"layers.{group}.blocks.{index}", windows[group]
+        pixels = (window[0] or 64) * window[1]
+        if index:
+            mask = torch.zeros(()).expand(64 * 64 // pixels, pixels, pixels)
+            weights[f"{name}.attn_mask_{half}"] = mask
+        if window[0]:
+            spans = [torch.arange(1.0 - n, n) for n in window[:: -1 if half else 1]]
+            name = f"{name}.attns.{half}"
+            weights[f"{name}.rpe_biases"] = torch.cartesian_prod(*spans)
+            weights[f"{name}.relative_position_index"] = torch.zeros(pixels, pixels)
     return weights
 
 
