@@ -11,6 +11,7 @@ class ClipDataPreProcessor(SegDataPreProcessor):
     """Lay clips out as ``(B*T, C, H, W)``, clip by clip, with one sample a frame.
 
     Takes ``SegDataPreProcessor``'s arguments, and batches of single images too.
+    A video model predicts such a batch as consecutive frames of one video.
     """
 
     def __init__(self, **kwargs: Any) -> None:
@@ -25,7 +26,17 @@ class ClipDataPreProcessor(SegDataPreProcessor):
             inputs = [frame for clip in inputs for frame in clip]
             if samples is not None:  # collation made them [T][B]
                 samples = [one for clip in zip(*samples, strict=True) for one in clip]
+        elif not training:
+            for sample in samples or ():
+                sample.set_metainfo(dict(loose_frame=True))
         for sample in samples or ():
             if training and "gt_sem_seg" in sample:
                 sample.gt_sem_seg.data = sample.gt_sem_seg.data.long()
         return super().forward(dict(inputs=inputs, data_samples=samples), training)
+
+
+def accept_clips(model_config: dict) -> None:
+    """Put ``ClipDataPreProcessor`` in the place of mmseg's, which cannot take clips."""
+    preprocessor = model_config.get("data_preprocessor") or {}
+    if preprocessor.get("type") == "SegDataPreProcessor":
+        preprocessor["type"] = "ClipDataPreProcessor"

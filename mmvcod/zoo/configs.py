@@ -1,10 +1,13 @@
-"""Finding, reading and searching a config."""
+"""Finding, reading and searching a config.
+
+Importing this module lets MMEngine, and so mmseg's ``init_model``, read ``mmvcod::``.
+"""
 
 import copy
 from collections.abc import Iterator
+from functools import wraps
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from mmengine.config import Config
 
@@ -41,18 +44,32 @@ def load_config(config: str | Path | Config) -> Config:
 
 
 def _parse(path: Path) -> Config:
-    find_other_base = Config._get_cfg_path  # its table of packages is fixed
-
-    def find_base(base: str, filename: str) -> tuple[str, str | None]:
-        if base.startswith(_PACKAGE):
-            return str(shipped_configs() / base.removeprefix(_PACKAGE)), None
-        return find_other_base(base, filename)
-
     try:
-        with patch.object(Config, "_get_cfg_path", staticmethod(find_base)):
-            return Config.fromfile(str(path))
+        return Config.fromfile(str(path))
     except Exception as error:  # a config is a program, and can fail in any way
         raise config_error(path, error) from error
+
+
+def _register_package() -> None:
+    """Wrap MMEngine's two config look-ups, because its table of packages is fixed."""
+    read_file, find_base = Config.fromfile, Config._get_cfg_path
+
+    def resolved(name: Any) -> Any:
+        if not str(name).startswith(_PACKAGE):
+            return name
+        return str(shipped_configs() / str(name).removeprefix(_PACKAGE))
+
+    @wraps(read_file)
+    def fromfile(filename: Any, *args: Any, **kwargs: Any) -> Config:
+        return read_file(resolved(filename), *args, **kwargs)
+
+    Config.fromfile = staticmethod(fromfile)
+    Config._get_cfg_path = staticmethod(
+        lambda cfg_path, filename: find_base(resolved(cfg_path), filename)
+    )
+
+
+_register_package()
 
 
 def check_limits(tree: dict) -> None:
