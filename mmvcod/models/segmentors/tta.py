@@ -17,6 +17,7 @@ from mmvcod.models.segmentors.contract import ClipModel, Features
 DEFAULT_SCALES = (0.75, 1.0, 1.25)
 _FLIPPED_AXES = {None: [], "horizontal": [3], "vertical": [2]}
 _STRIDE = 32  # of an encoder's coarsest level
+_SMALLEST = 96  # PVTv2 needs 32 pixels, and MultiScaleBackbone gives it a third
 
 
 class AugmentedModel(ClipModel):
@@ -27,9 +28,9 @@ class AugmentedModel(ClipModel):
 
     Args:
         model: Any segmentor.
-        scales: Factors on the input's size, which is rounded to multiples of 32.
-            The default is 0.75, 1 and 1.25, or only 1 where one of the model's
-            modules has ``fixed_size = True``.
+        scales: Factors on the input's size. A scaled side is a multiple of 32, and
+            at least 96. The default is 0.75, 1 and 1.25, or only 1 where one of the
+            model's modules has ``fixed_size = True``.
         flips: ``horizontal``, ``vertical``, both or none. Each adds a view at
             every scale.
     """
@@ -103,7 +104,9 @@ def _flip_axes(flips: Sequence[str]) -> list[list[int]]:
 def _scaled(size: Sequence[int], scale: float) -> tuple[int, ...]:
     if scale == 1:
         return tuple(size)
-    height, width = (max(round(side * scale / _STRIDE), 1) * _STRIDE for side in size)
+    height, width = (
+        max(round(side * scale / _STRIDE) * _STRIDE, _SMALLEST) for side in size
+    )
     check_frame_size(width, height, f"The input at TTA scale {scale}")
     return height, width
 
