@@ -1,0 +1,1 @@
+"""Looking at a model and its data: size and speed, training clips, inner maps."""
