@@ -5,11 +5,14 @@ the same weights without any file passing between the two.
 """
 
 import json
+import re
 import zlib
 from pathlib import Path
 
 import numpy as np
 import torch
+
+from tests.helpers import blob
 
 FOLDER = Path(__file__).with_name("golden_values")
 
@@ -61,3 +64,34 @@ def assert_golden(values, method, case, tolerance=1e-4):
     np.testing.assert_allclose(
         sampled(values, len(expected)), expected, 0, tolerance * np.ptp(expected)
     )
+
+
+def seeded_inputs(count, height, width):
+    """``seeded_frames`` over the range that normalised frames have."""
+    return 4 * seeded_frames(count, height, width) - 2
+
+
+def seeded_masks(count, height, width):
+    """An ellipse of 1 on 0 for each frame, ``(count, 1, height, width)``."""
+    masks = [blob(seed, (height, width)) for seed in range(count)]
+    return torch.tensor(np.stack(masks))[:, None].float()
+
+
+def sample_jpegs(shared_data, count):
+    """Real pictures. A clip of them is no video, which parity does not need."""
+    return sorted((shared_data / "cod10k/Train/Image").glob("*.jpg"))[:count]
+
+
+def published_state(layout):
+    """Seeded tensors under the names and shapes that the official code saves.
+
+    ``layout`` has ``shapes``, the ``gain`` of all kernels, the ``factors`` that keep
+    the logits moderate by pattern of key, and the values of ``fixed`` buffers.
+    """
+    state = {}
+    for key, shape in layout["shapes"].items():
+        state[key] = seeded_tensor(key, shape, layout["gain"])
+        for pattern, factor in layout["factors"].items():
+            if re.search(pattern, key):
+                state[key] = state[key] * factor
+    return state | {key: torch.tensor(each) for key, each in layout["fixed"].items()}

@@ -18,15 +18,16 @@ from mmvcod.engine.checkpoints import (
     FORMAT_VERSION,
     load_weights,
     plain,
-    read_checkpoint,
     weights_fingerprint,
 )
 from mmvcod.engine.unpickling import restricted_torch_load
+from mmvcod.engine.weight_sources import open_weights
 from mmvcod.errors import InputError
 from mmvcod.inference.preprocessing import LOADING_STEPS, Preprocessing
 from mmvcod.media.files import atomic_path
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.zoo.configs import check_limits, load_config, nodes_with
+from mmvcod.zoo.convert import unknown_file
 
 # What only training reads. Several of these name files, or pickles, to load.
 _TRAINING_KEYS = (
@@ -67,23 +68,26 @@ def load_model(
     config: str | Path | Config | None = None, weights: str | Path | None = None
 ) -> LoadedModel:
     """Build the config's model, or else the checkpoint's own, and load the weights."""
-    checkpoint = read_checkpoint(weights) if weights else None
+    return model_from(config, open_weights(weights) if weights else None, weights)
+
+
+def model_from(
+    config: str | Path | Config | None, checkpoint: dict | None, weights: object
+) -> LoadedModel:
+    """``load_model`` for a checkpoint that is open; ``weights`` names it in errors."""
     record = checkpoint["meta"].get("mmvcod", {}) if checkpoint else {}
     if config is not None:
         loaded = build_model(load_config(config).to_dict())
     elif "config" in record:
         loaded = build_model(record["config"], untrusted_source=weights)
     elif checkpoint:
-        raise InputError(
-            f"{weights}: carries no config. Give its config too, or run "
-            "'mmvcod convert' on it if it is ZoomNeXt's."
-        )
+        raise unknown_file(weights, "It carries no config, so give its config too.")
     else:
         raise InputError("Give weights, a config, or both")
     if checkpoint:
         load_weights(loaded.model, checkpoint["state_dict"], weights)
     else:
-        warnings.warn("No weights were given, so the model is untrained.", stacklevel=3)
+        warnings.warn("No weights were given, so the model is untrained.", stacklevel=4)
     return loaded
 
 

@@ -9,8 +9,10 @@ from mmvcod.models.data_preprocessor import ClipDataPreProcessor
 from mmvcod.models.decode_heads.binary_head import BinaryHead
 from mmvcod.models.decode_heads.zoomnext_head import ZoomNeXtHead
 from mmvcod.models.losses.soft_iou import SoftIoULoss
+from mmvcod.models.losses.structure import HybridLoss, StructureLoss
 from mmvcod.models.losses.uncertainty import UncertaintyLoss
 from mmvcod.models.necks.mfs import MFSNeck
+from mmvcod.models.necks.receptive_field import ReceptiveFieldNeck
 from mmvcod.models.necks.taa import TAANeck
 from mmvcod.models.segmentors.clip_segmentor import ClipSegmentor
 
@@ -18,9 +20,12 @@ __all__ = [
     "BinaryHead",
     "ClipDataPreProcessor",
     "ClipSegmentor",
+    "HybridLoss",
     "MFSNeck",
     "MultiScaleBackbone",
+    "ReceptiveFieldNeck",
     "SoftIoULoss",
+    "StructureLoss",
     "TAANeck",
     "TimmEncoder",
     "UncertaintyLoss",

@@ -82,7 +82,7 @@ def test_every_tensor_is_placed_or_accounted_for(num_frames, weights, tmp_path):
     }
     total = save_as_zoomnext(weights, tmp_path / "theirs.pth", **one_frame)
     done = convert_zoomnext(tmp_path / "theirs.pth", tmp_path / "ours.pth")
-    assert (done.model_name, done.num_frames) == ("pvt_v2_b2", num_frames)
+    assert (done.title, done.num_frames) == ("ZoomNeXt", num_frames)
     assert done.converted + sum(map(len, done.left_out.values())) == total == 852
 
     inferencer = VCODInferencer(weights=tmp_path / "ours.pth")

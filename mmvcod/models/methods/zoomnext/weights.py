@@ -1,50 +1,87 @@
 """The names of ZoomNeXt's published tensors, and ours for them."""
 
 import re
+from dataclasses import replace
 
-from timm.models.pvt_v2 import checkpoint_filter_fn
+import torch
+from timm.data import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
-# ZoomNeXt numbers its levels 2 to 5, and we ours 0 to 3: see LEVEL below.
-_RENAMES = (
-    (r"tra_5\.conv1x1_1", "backbone.projections.3.reduce"),
-    (r"tra_5\.conv1x1_2", "backbone.projections.3.pooled"),
-    (r"tra_5\.conv3x3_1", "backbone.projections.3.dilated.0"),
-    (r"tra_5\.conv3x3_2", "backbone.projections.3.dilated.1"),
-    (r"tra_5\.conv3x3_3", "backbone.projections.3.dilated.2"),
-    (r"tra_5\.fuse\.0", "backbone.projections.3.mix"),
-    (r"tra_5\.fuse\.1", "backbone.projections.3.smooth"),
-    (r"tra_1\.1", "decode_head.refine.0"),
-    (r"tra_([234])", "backbone.projections.LEVEL"),
-    (r"siu_(\d)\.conv_l_pre", "backbone.merges.LEVEL.before_resize.0"),
-    (r"siu_(\d)\.conv_s_pre", "backbone.merges.LEVEL.before_resize.2"),
-    (r"siu_(\d)\.conv_l", "backbone.merges.LEVEL.after_resize.0"),
-    (r"siu_(\d)\.conv_m", "backbone.merges.LEVEL.after_resize.1"),
-    (r"siu_(\d)\.conv_s", "backbone.merges.LEVEL.after_resize.2"),
-    (r"siu_(\d)\.conv_lms", "backbone.merges.LEVEL.keys"),
-    (r"siu_(\d)\.initial_merge", "backbone.merges.LEVEL.values"),
-    (r"siu_(\d)\.trans", "backbone.merges.LEVEL.attention"),
-    (r"hmu_(\d)\.expand_conv", "decode_head.stages.LEVEL.expand"),
-    (r"hmu_(\d)\.interact", "decode_head.stages.LEVEL.chain"),
-    (r"hmu_(\d)\.gate_genator\.1", "decode_head.stages.LEVEL.gate.0"),
-    (r"hmu_(\d)\.gate_genator\.3", "decode_head.stages.LEVEL.gate.2"),
-    (r"hmu_(\d)\.fuse\.1", "decode_head.stages.LEVEL.fuse"),
-    (
-        r"hmu_(\d)\.fuse\.0\.temperal_proj_kv",
-        "decode_head.stages.LEVEL.temporal.key_value",
-    ),
-    (r"hmu_(\d)\.fuse\.0\.temperal_proj\.0", "decode_head.stages.LEVEL.temporal.mix"),
-    (r"hmu_(\d)\.fuse\.0\.temperal_proj\.2", "decode_head.stages.LEVEL.temporal.out"),
-    (r"predictor\.1", "decode_head.refine.1"),
-    (r"predictor\.2", "decode_head.conv_seg"),
+from mmvcod.errors import InputError
+from mmvcod.models.key_table import KeyTable, Weights, numbered, pvt_v2
+
+_SIZE_BY_DEPTH = {6: "b2", 18: "b3", 27: "b4", 40: "b5"}  # blocks in stage three
+_NORMALISER = dict(mean=IMAGENET_DEFAULT_MEAN, std=IMAGENET_DEFAULT_STD)
+
+CONTEXT = (
+    ("conv1x1_1", "reduce"),
+    ("conv1x1_2", "pooled"),
+    (r"conv3x3_(\d)", numbered("dilated", 1)),
+    (r"fuse\.0", "mix"),
+    (r"fuse\.1", "smooth"),
+)
+_MERGE = (
+    ("conv_l_pre", "before_resize.0"),
+    ("conv_s_pre", "before_resize.2"),
+    ("conv_l", "after_resize.0"),
+    ("conv_m", "after_resize.1"),
+    ("conv_s", "after_resize.2"),
+    ("conv_lms", "keys"),
+    ("initial_merge", "values"),
+    ("trans", "attention"),
+)
+_MIXING = (
+    ("expand_conv", "expand"),
+    ("interact", "chain"),
+    (r"gate_genator\.1", "gate.0"),
+    (r"gate_genator\.3", "gate.2"),
+    (r"fuse\.1", "fuse"),
+    (r"fuse\.0\.temperal_proj_kv", "temporal.key_value"),
+    (r"fuse\.0\.temperal_proj\.0", "temporal.mix"),
+    (r"fuse\.0\.temperal_proj\.2", "temporal.out"),
 )
 
 
-def our_name(key: str) -> str:
-    if key.startswith("encoder."):
-        (renamed,) = checkpoint_filter_fn({key.removeprefix("encoder."): None}, None)
-        return f"backbone.encoder.model.{renamed}"
-    for pattern, name in _RENAMES:
-        if match := re.match(rf"{pattern}(?=\.)", key):
-            level = str(int(match[1]) - 2) if match.groups() else ""
-            return name.replace("LEVEL", level) + key[match.end() :]
-    return key
+def _fit_to_file(table: KeyTable, weights: Weights) -> KeyTable:
+    """Read the encoder's size and the clip's length from the tensors."""
+    blocks = re.compile(r"encoder\.block3\.\d+\.norm1\.bias")
+    depth = sum(bool(blocks.fullmatch(key)) for key in weights)
+    if depth not in _SIZE_BY_DEPTH:
+        raise InputError("of ZoomNeXt's encoders, only PVTv2 B2 to B5 are read")
+    for name, expected in _NORMALISER.items():
+        found = weights.get(f"normalizer.{name}", torch.tensor(expected))
+        if not torch.allclose(found.float().flatten(), torch.tensor(expected), 0, 1e-3):
+            raise InputError(f"normalizer.{name} is not ImageNet's")
+    temporal = weights.get("hmu_2.fuse.0.temperal_proj_kv.weight")
+    num_frames = 1 if temporal is None else temporal.shape[1]
+    options = {
+        "model.backbone.encoder.model_name": f"pvt_v2_{_SIZE_BY_DEPTH[depth]}",
+        "model.decode_head.num_frames": num_frames,
+    }
+    if num_frames > 1:
+        return replace(table, config="zoomnext/b5_moca_mask.py", options=options)
+    idle = {r"hmu_\d\.fuse\.0": "an image model never runs its temporal layers"}
+    return replace(table, options=options, unused={**table.unused, **idle})
+
+
+TABLES = [
+    KeyTable(
+        title="ZoomNeXt",
+        config="zoomnext/b5_cod10k.py",
+        marks={"predictor.2.weight": True, "siu_2.conv_lms.conv.weight": True},
+        renames=(
+            ("encoder", "backbone.encoder.model", pvt_v2),
+            (r"tra_1\.1", "decode_head.refine.0"),
+            ("tra_5", "backbone.projections.3", CONTEXT),
+            (r"tra_(\d)", numbered("backbone.projections", 2)),
+            (r"siu_(\d)", numbered("backbone.merges", 2), _MERGE),
+            (r"hmu_(\d)", numbered("decode_head.stages", 2), _MIXING),
+            (r"predictor\.1", "decode_head.refine.1"),
+            (r"predictor\.2", "decode_head.conv_seg"),
+        ),
+        unused={
+            "normalizer": "the data preprocessor applies the same values",
+            r"encoder\.head": "the ImageNet classifier is not used",
+        },
+        adapt=_fit_to_file,
+    )
+]

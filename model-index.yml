@@ -1,0 +1,17 @@
+Import:
+  - configs/yuv20k/metafile.yaml
+  - configs/zoomnext/metafile.yaml
+  - configs/zoomnet/metafile.yaml
+  - configs/sinet/metafile.yaml
+  - configs/sinet_v2/metafile.yaml
+  - configs/c2fnet/metafile.yaml
+  - configs/c2fnet_v2/metafile.yaml
+  - configs/dgnet/metafile.yaml
+  - configs/bgnet/metafile.yaml
+  - configs/fapnet/metafile.yaml
+  - configs/camoformer/metafile.yaml
+  - configs/ur_cod/metafile.yaml
+  - configs/birefnet/metafile.yaml
+  - configs/slt_net/metafile.yaml
+  - configs/emip/metafile.yaml
+  - configs/default/metafile.yaml
