@@ -15,6 +15,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from mmvcod.engine.allocator import keep_freed_memory
 from mmvcod.engine.devices import DTYPES, choose_precision, has_onednn, unfuse_attention
 from mmvcod.models.segmentors.adapter import as_clip_model
+from mmvcod.models.segmentors.tta import with_tta
 
 _CACHED_PIXELS = 400_000  # the input whose features still fit a CPU's cache
 _WORTH_ROUNDING = 1_000_000  # parameters; a smaller model is no faster in 16 bits
@@ -29,6 +30,7 @@ class FastModel:
         precision: ``fp32``, ``bf16``, ``fp16``, or ``auto`` for the fastest of
             them that the device has in hardware.
         compile: Use ``torch.compile``, which takes a minute or more to start.
+        tta: Average over flips and scales. A dict holds ``AugmentedModel``'s options.
 
     Attributes:
         model: The copy, to be called under ``running()``.
@@ -41,6 +43,7 @@ class FastModel:
         device: torch.device,
         precision: str = "auto",
         compile: bool = False,
+        tta: bool | dict = False,
     ) -> None:
         self.device = device
         size = sum(parameter.numel() for parameter in model.parameters())
@@ -65,6 +68,7 @@ class FastModel:
             _compile(self.model)
         if device.type == "cpu":
             self._tune_for_cpu(fuse=has_onednn() and not compile)
+        self.model = with_tta(self.model, tta)
 
     def _tune_for_cpu(self, fuse: bool) -> None:
         keep_freed_memory()

@@ -13,6 +13,7 @@ from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import DefaultScope
 from mmseg.registry import MODELS, TRANSFORMS
 
+from mmvcod.datasets import ClipDataset
 from mmvcod.datasets.clips import ClipLayout
 from mmvcod.engine.checkpoints import (
     FORMAT_VERSION,
@@ -59,7 +60,8 @@ class LoadedModel:
         record = dict(format_version=FORMAT_VERSION, config=plain(self.config))
         weights = {key: value.cpu() for key, value in self.model.state_dict().items()}
         buffer = BytesIO()  # torch's own writer hides a full disk in a RuntimeError
-        torch.save(dict(state_dict=weights, meta=dict(mmvcod=record)), buffer)
+        meta = dict(mmvcod=record, dataset_meta=plain(ClipDataset.METAINFO))
+        torch.save(dict(state_dict=weights, meta=meta), buffer)
         with atomic_path(path) as partial:
             partial.write_bytes(buffer.getbuffer())
 

@@ -13,7 +13,6 @@ from torch import Tensor
 
 from mmvcod.datasets.clips import Clip
 from mmvcod.engine.fast_model import FastModel
-from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import probability_maps
 from mmvcod.inference.extras import Upscaler
 from mmvcod.inference.loading import LoadedModel
@@ -61,10 +60,6 @@ class ClipStreamer:
                 yield from maps
 
     def _prepare(self, frame: np.ndarray) -> _Frame:
-        is_rgb = isinstance(frame, np.ndarray) and frame.shape[2:] == (3,)
-        if not is_rgb or frame.dtype != np.uint8 or not frame.size:
-            found = getattr(frame, "dtype", type(frame)), getattr(frame, "shape", "")
-            raise InputError(f"A frame must be RGB uint8, (H, W, 3), not {found}")
         seen = self.upscaler(frame) if self.upscaler else frame
         bgr = cv2.cvtColor(seen, cv2.COLOR_RGB2BGR)
         shapes = dict(img_shape=bgr.shape[:2], ori_shape=frame.shape[:2])

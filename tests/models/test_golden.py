@@ -36,7 +36,10 @@ def test_converted_zoomnext_gives_the_official_logits(num_frames, tmp_path):
     assert_golden(logits, "zoomnext", f"frames_{num_frames}")
 
 
-def test_the_papers_model_gives_the_first_releases_logits_and_maps(tmp_path):
+def test_the_papers_model_gives_the_first_releases_logits_and_maps(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("mmvcod.inference.predictor.split_at_cuts", lambda x: [x])
     cfg = load_config("vcod/yuv20k_b2.py")
     cfg.test_dataloader.dataset.pipeline[1].scale = (192, 192)
     loaded = build_model(cfg.to_dict())

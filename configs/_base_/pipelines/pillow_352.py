@@ -7,7 +7,7 @@ train_pipeline = [
     dict(type="PackSegInputs"),
 ]
 test_pipeline = [
-    dict(type="LoadFrame"),
+    dict(type="LoadImageFromFile"),
     dict(type="Resize", scale=(352, 352), keep_ratio=False, backend="pillow"),
     dict(type="LoadMask"),
     dict(type="PackSegInputs"),

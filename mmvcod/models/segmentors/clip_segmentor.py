@@ -9,7 +9,9 @@ from torch import Tensor
 
 from mmvcod.datasets.clips import ClipLayout
 from mmvcod.errors import InputError
+from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.models.segmentors.contract import ClipModel, Features, frames_mixed_by
+from mmvcod.models.segmentors.loose_frames import are_loose, predict_as_video
 
 
 @MODELS.register_module()
@@ -44,6 +46,15 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
     def predict(
         self, inputs: Tensor, data_samples: SampleList | None = None
     ) -> SampleList:
+        if self.clip.length > 1 and are_loose(data_samples):
+            return predict_as_video(as_clip_model(self), inputs, data_samples)
         return super().predict(
             inputs, data_samples and self.clip.predicted(data_samples)
         )
+
+    def _forward(
+        self, inputs: Tensor, data_samples: SampleList | None = None
+    ) -> Tensor:
+        if len(inputs) == 1 and self.clip.length > 1:  # as mmseg's get_flops sends it
+            return super()._forward(inputs.repeat(self.clip.length, 1, 1, 1))[:1]
+        return super()._forward(inputs, data_samples)
