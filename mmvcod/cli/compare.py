@@ -81,9 +81,7 @@ def _dataset(words: list[str]) -> "Dataset":
             f"--data {' '.join(words)}: expected NAME ROOT, then any of "
             + " ".join(f"{key}=..." for key in keys)
         )
-    dataset = Dataset(words[0], Path(words[1]), **{"split": "test"} | options)
-    dataset.check()
-    return dataset
+    return Dataset(words[0], Path(words[1]), **options).settled()
 
 
 def _folder(name: str) -> str:

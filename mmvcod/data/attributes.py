@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 
 from mmvcod.data.split_lists import is_name_header
-from mmvcod.data.tables import NameIndex, read_rows
+from mmvcod.data.tables import NameIndex, Row, read_rows
 from mmvcod.errors import InputError
 
 PAPER_ATTRIBUTES = ("Ldm", "CM", "Occ", "M-Obj", "Hunt", "T-Obj")
+_OTHER_COLUMNS = {"", "no", "id", "note", "notes", "comment", "comments", "remarks"}
 _YES = re.compile(r"1([.,]0*)?(e\+0+)?|x|y|yes|t|true|[✓✔√]")
 _NO = re.compile(r"|0([.,]0*)?(e\+0+)?|-|n|no|f|false|[✗✘]")
 
@@ -20,19 +21,18 @@ def read_attributes(path: Path, names: list[str]) -> dict[str, list[str]]:
             for each attribute or one column ``attributes`` that lists them.
         names: The dataset's sequences. Any other name is an error.
     """
-    header, rows = _header_and_rows(path)
+    index = NameIndex(names)
+    header, rows = _header_and_rows(path, index)
     name_column = next(
         (at for at, cell in enumerate(header) if is_name_header(cell)),
         next(at for at in range(len(header)) if any(cells[at] for _, cells in rows)),
     )
-    index = NameIndex(names)
     named = []
     for line, cells in rows:
         name = index.find(cells[name_column])
         if name is None:
             raise InputError(
-                f"{path}, line {line}: the dataset has no sequence "
-                f"'{cells[name_column]}'"
+                f"{path}, line {line}: {index.why_not_found(cells[name_column])}"
             )
         named.append(name)
 
@@ -59,8 +59,8 @@ def read_attributes(path: Path, names: list[str]) -> dict[str, list[str]]:
     return {attribute: list(groups[attribute]) for attribute in order}
 
 
-def _header_and_rows(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    rows = read_rows(path)
+def _header_and_rows(path: Path, index: NameIndex) -> tuple[list[str], list[Row]]:
+    rows = read_rows(path, index.find)
     for position, (_, header) in enumerate(rows):
         known = any(_canonical(cell) in PAPER_ATTRIBUTES for cell in header)
         if sum(map(bool, header)) > 1 and (known or any(map(is_name_header, header))):
@@ -77,22 +77,39 @@ def _header_and_rows(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]
     )
 
 
-def _marks(
-    path: Path, title: str, column: int, rows: list[tuple[int, list[str]]]
-) -> list[bool] | None:
+def _marks(path: Path, title: str, column: int, rows: list[Row]) -> list[bool] | None:
     """A column as yes and no, or ``None`` for a column of notes or numbers."""
+    if not _holds_marks(title, [cells[column].casefold() for _, cells in rows]):
+        return None
     marks = []
     for line, cells in rows:
         mark = cells[column].casefold()
-        if not (_YES.fullmatch(mark) or _NO.fullmatch(mark)):
-            if _canonical(title) not in PAPER_ATTRIBUTES:
-                return None
+        if not _is_mark(mark):
             raise InputError(
                 f"{path}, line {line}: '{cells[column]}' under {title} is neither "
-                "yes (1, x, yes, true) nor no (0, no, false, empty)"
+                "yes (1, x, yes, true) nor no (0, no, false, empty). Correct it, or "
+                "remove the column if it is no attribute."
             )
         marks.append(bool(_YES.fullmatch(mark)))
     return marks
+
+
+def _is_mark(cell: str) -> bool:
+    return bool(_YES.fullmatch(cell) or _NO.fullmatch(cell))
+
+
+def _holds_marks(title: str, cells: list[str]) -> bool:
+    """Whether a column is meant as an attribute, even if a cell is in doubt."""
+    if _squeezed(title) in _OTHER_COLUMNS:
+        return False
+    filled = [cell for cell in cells if cell]
+    odd = [cell for cell in filled if not _is_mark(cell)]
+    if not odd or _canonical(title) in PAPER_ATTRIBUTES:
+        return True
+    if all(re.fullmatch(r"[\d.,]+", cell) for cell in odd):  # counts include 0 and 1
+        return 2 * len(odd) < len(filled)
+    is_text = any(len(_squeezed(cell)) > 1 for cell in odd)
+    return not is_text or any(cell != "-" and _is_mark(cell) for cell in filled)
 
 
 def _check_repeats(path: Path, title: str, names: list[str], marks: list[bool]) -> None:

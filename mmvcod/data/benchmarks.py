@@ -14,6 +14,7 @@ class Benchmark:
         name: As the papers spell it.
         folder_pattern: Matches the name of a folder that holds it.
         file_pattern: Matches its file names, where those give it away.
+        common_names: Anyone might name files so, so the names alone prove nothing.
         stills: It holds unrelated images.
         test_only: It has no training part.
         masks: The number of masks in each split, or under ``all``.
@@ -23,10 +24,18 @@ class Benchmark:
     name: str
     folder_pattern: str | None = None
     file_pattern: str | None = None
+    common_names: bool = False
     stills: bool = False
     test_only: bool = False
     masks: Mapping[str, int] = field(default_factory=dict)
     sequences: Mapping[str, int] = field(default_factory=dict)
+
+    def split_with(self, masks: int) -> str | None:
+        """The split that one folder with this many masks must be, if any."""
+        if self.test_only:
+            return "test"
+        sizes = {count: split for split, count in self.masks.items() if self.stills}
+        return sizes.get(masks)
 
 
 BENCHMARKS = (
@@ -63,7 +72,8 @@ BENCHMARKS = (
     ),
     Benchmark(
         "CHAMELEON",
-        file_pattern=r"animal-\d+\..*",
+        file_pattern=r"animal-[1-9]\d?\..*",
+        common_names=True,
         stills=True,
         test_only=True,
         masks={"all": 76},
@@ -74,15 +84,27 @@ BENCHMARKS = (
 _FOLDERS_ABOVE = 4  # CAD/converted_mask/frog/groundtruth is the deepest layout
 
 
-def identify(folder: Path, file_name: str) -> Benchmark | None:
-    """The benchmark that a folder of frames or masks belongs to, if it is known."""
+def identify(folder: Path, file_name: str, count: int = 0) -> Benchmark | None:
+    """The benchmark that a folder of frames or masks belongs to, if it is known.
+
+    Args:
+        folder: The folder.
+        file_name: One of its files.
+        count: How many files it holds, where that is known.
+    """
+    parts = [
+        part.lower() for part in folder.absolute().parts[: -_FOLDERS_ABOVE - 1 : -1]
+    ]
     for benchmark in BENCHMARKS:
         pattern = benchmark.file_pattern
         if pattern and re.fullmatch(pattern, file_name.lower()):
-            return benchmark
-    for part in folder.absolute().parts[: -_FOLDERS_ABOVE - 1 : -1]:
+            is_named = any(benchmark.name.lower() in part for part in parts[:2])
+            is_whole = count in benchmark.masks.values()
+            if is_named or is_whole or not benchmark.common_names:
+                return benchmark
+    for part in parts:
         for benchmark in BENCHMARKS:
             pattern = benchmark.folder_pattern
-            if pattern and re.fullmatch(pattern, part.lower()):
+            if pattern and re.fullmatch(pattern, part):
                 return benchmark
     return None

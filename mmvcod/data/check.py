@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmvcod.data.benchmarks import Benchmark, identify
-from mmvcod.data.layouts import find_sequences, split_of
+from mmvcod.data.layouts import find_sequences, role_and_key
+from mmvcod.data.pairing import broken_links, image_folders
 from mmvcod.data.sequences import Sequence
-from mmvcod.data.video_sequences import with_video_frames
+from mmvcod.data.split_lists import own_lists
+from mmvcod.data.splits import describe_strays, in_no_split
+from mmvcod.data.video_sequences import counted_from_one, with_video_frames
 from mmvcod.errors import InputError, some
 from mmvcod.media.images import read_frame
 from mmvcod.media.masks import read_mask
 from mmvcod.media.parallel import CHUNK, map_chunks
+from mmvcod.media.video_reader import VIDEO_SUFFIXES
 
 
 class Finding(NamedTuple):
@@ -28,7 +32,7 @@ def check_dataset(
     root: Path, workers: int | None = None
 ) -> tuple[list[Sequence], list[Finding]]:
     """Read every frame and mask under ``root``."""
-    sequences = find_sequences(root)
+    sequences = find_sequences(root, check_links=False)
     findings = [
         finding
         for sequence in sequences
@@ -42,7 +46,32 @@ def check_dataset(
     sizes = [len(chunk.frames) for chunk in chunks]
     for found in map_chunks(_read_files, chunks, sizes, "reading", workers):
         findings += found
-    return sequences, [*findings, *_counts(root, sequences)]
+    return sequences, [
+        *findings,
+        *_left_out(root, sequences),
+        *_counts(root, sequences),
+    ]
+
+
+def _left_out(root: Path, sequences: list[Sequence]) -> Iterator[Finding]:
+    for message in broken_links(root, VIDEO_SUFFIXES):
+        yield Finding("link", message, True)
+    for folder, names in image_folders(root).items():
+        if role_and_key(folder.relative_to(root))[0] == "unnamed":
+            yield Finding(
+                "unread",
+                f"{folder}: its name says neither frames nor masks, so its "
+                f"{len(names)} image(s) are not used",
+            )
+    try:
+        strays = in_no_split(sequences, root)
+    except InputError as error:
+        yield Finding("split", str(error), True)
+        return
+    if strays and (lists := own_lists(root)):
+        yield Finding("split", f"{lists}: no list names {some(strays)}")
+    elif strays:
+        yield Finding("split", describe_strays(strays), True)
 
 
 def _video_faults(sequence: Sequence) -> Iterator[Finding]:
@@ -50,6 +79,9 @@ def _video_faults(sequence: Sequence) -> Iterator[Finding]:
         with_video_frames(sequence)
     except InputError as error:
         yield Finding("video", str(error), True)
+    else:
+        if doubt := counted_from_one(sequence):
+            yield Finding("video", doubt, True)
 
 
 def _unpaired(sequence: Sequence) -> Iterator[Finding]:
@@ -105,9 +137,11 @@ def _counts(root: Path, sequences: list[Sequence]) -> Iterator[Finding]:
         folder = sequence.image_dir or sequence.mask_dir or root
         # File by file, since the common repack mixes two sets in one folder.
         for position, frame in enumerate(sequence.labelled):
-            if benchmark := identify(folder, frame.image or frame.name):
+            if benchmark := identify(
+                folder, frame.image or frame.name, len(sequence.frames)
+            ):
                 benchmarks[benchmark.name] = benchmark
-                split = sequence.split or split_of(root.resolve().name) or "all"
+                split = sequence.split or "all"
                 if "all" in benchmark.masks:
                     split = "all"
                 found[benchmark.name, split, "masks"] += 1

@@ -5,14 +5,21 @@ One rule covers the published layouts. Some folder names give a role (``Imgs``,
 the same once those names are struck out.
 """
 
-import re
+import os
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 from mmvcod.data.benchmarks import identify
-from mmvcod.data.pairing import image_folders, natural_key, pair_names, stem
+from mmvcod.data.pairing import (
+    broken_links,
+    image_folders,
+    natural_key,
+    pair_names,
+    stem,
+)
 from mmvcod.data.sequences import Frame, Sequence
+from mmvcod.data.split_names import enclosing_split, split_of
 from mmvcod.errors import InputError, some
 from mmvcod.media.video_reader import VIDEO_SUFFIXES
 
@@ -27,22 +34,24 @@ _NAMELESS_FOLDERS = {"original_data", "480p", "video", "videos"}
 _ROLE_FOLDERS = FRAME_FOLDERS | MASK_FOLDERS | _MENDED_MASK_FOLDERS | _NAMELESS_FOLDERS
 _OTHER_LABEL_FOLDERS = {"gt_edge", "gt_instance", "edge", "instance"}
 _OTHER_RESOLUTIONS = {"1080p", "full-resolution"}
-_SPLIT_FOLDER = re.compile(
-    r"(?:.*[-_ ])?(train|val|test)(?:ing|id|idation)?[-_ ]?(?:dataset|set)?(?:_per_sq)?"
-)
 
 Key = tuple[str, ...]
 
 
-def find_sequences(root: Path | str, masks_only: bool = False) -> list[Sequence]:
+def find_sequences(
+    root: Path | str, masks_only: bool = False, check_links: bool = True
+) -> list[Sequence]:
     """Find and pair the frames and masks under ``root``.
 
     Args:
         root: The dataset's folder, or any folder in it above frames and masks.
         masks_only: Frames are not needed, as in scoring. If no folder is then
             named for masks, every folder not named for frames holds masks.
+        check_links: Refuse a link to a sequence that is gone.
     """
     root = Path(root)
+    if check_links and (broken := broken_links(root, VIDEO_SUFFIXES)):
+        raise InputError(f"{some(broken, 3)}. Restore the target, or remove the link.")
     files = _without_other_resolutions(image_folders(root), root)
     frame_dirs, mask_dirs = _folders_by_role(root, list(files), masks_only)
     videos = {} if masks_only else _videos_for(root, set(mask_dirs) - set(frame_dirs))
@@ -67,7 +76,7 @@ def find_sequences(root: Path | str, masks_only: bool = False) -> list[Sequence]
             found[key] = None, mask_dir
 
     named_at = {key[:-1] for key in found if key and not split_of(key[-1])}
-    sequences = {}
+    sequences, has_split_folders = {}, False
     for key, (frame_dir, mask_dir) in sorted(
         found.items(), key=lambda item: [natural_key(part) for part in item[0]]
     ):
@@ -77,15 +86,27 @@ def find_sequences(root: Path | str, masks_only: bool = False) -> list[Sequence]
         # DAVIS has a video called "train", among siblings that are no splits.
         flat = not key or (bool(split_of(key[-1])) and key[:-1] not in named_at)
         splits = [split_of(part) for part in (key if flat else key[:-1])]
-        benchmark = identify(folder, files[folder][0])
+        benchmark = identify(folder, files[folder][0], len(frames))
         split = next(filter(None, reversed(splits)), None)
-        if benchmark and benchmark.test_only:
-            split = "test"
+        if benchmark and (benchmark.test_only or not split):
+            split = benchmark.split_with(len(frames))
         stills = bool(benchmark and benchmark.stills)
         name = key[-1] if key and (len(found) > 1 or not flat) else ""
         sequences[key] = Sequence(
-            name, frames, frame_dir, mask_dir, split, flat, stills, videos.get(key)
+            name,
+            frames,
+            frame_dir,
+            mask_dir,
+            split,
+            flat,
+            stills,
+            videos.get(key),
+            benchmark.name if benchmark else None,
         )
+        has_split_folders |= any(splits)
+    if not has_split_folders and (outer := _split_of_root(root)):
+        for key, sequence in sequences.items():
+            sequences[key] = replace(sequence, split=sequence.split or outer)
 
     taken = Counter(sequence.name for sequence in sequences.values())
     return [
@@ -94,10 +115,14 @@ def find_sequences(root: Path | str, masks_only: bool = False) -> list[Sequence]
     ]
 
 
-def split_of(folder_name: str) -> str | None:
-    """``train``, ``val`` or ``test`` if the folder is named for a split."""
-    match = _SPLIT_FOLDER.fullmatch(folder_name.lower())
-    return match[1] if match else None
+def _split_of_root(root: Path) -> str | None:
+    """The split that holds the whole root, as ``TestDataset`` holds ``CAMO/GT``."""
+    for folder in (Path(os.path.abspath(root)), root.resolve()):  # noqa: PTH100
+        while folder.name.lower() in _ROLE_FOLDERS:
+            folder = folder.parent
+        if split := enclosing_split(folder):
+            return split
+    return None
 
 
 def role_and_key(folder: Path) -> tuple[str, Key]:

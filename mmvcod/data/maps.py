@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mmvcod.data.layouts import MASK_FOLDERS
+from mmvcod.data.layouts import FRAME_FOLDERS, MASK_FOLDERS
 from mmvcod.data.pairing import image_folders, pair_names
 from mmvcod.data.sequences import Sequence
 from mmvcod.errors import InputError, some
@@ -11,7 +11,11 @@ _MAP_FOLDERS = MASK_FOLDERS | {"pred", "preds", "prediction", "predictions", "ma
 
 
 class MapFinder:
-    """The maps under one folder: ``<sequence>/``, ``<sequence>/masks/`` or flat."""
+    """The maps under one folder: ``<sequence>/``, ``<sequence>/masks/`` or flat.
+
+    Some methods copy the dataset's layout, and save maps in ``<sequence>/Imgs/``.
+    Such a folder counts only where the sequence has no other.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -19,12 +23,17 @@ class MapFinder:
         if not self._files:
             raise InputError(f"{root}: holds no prediction maps")
         self._by_ending: dict[str, list[Path]] = {}
+        in_frame_folders: dict[str, list[Path]] = {}
         for folder in self._files:
             parts = [part.casefold() for part in folder.relative_to(root).parts]
-            if parts and parts[-1] in _MAP_FOLDERS:
+            index = self._by_ending
+            if parts and parts[-1] in FRAME_FOLDERS:
+                index = in_frame_folders
+            while parts and parts[-1] in _MAP_FOLDERS | FRAME_FOLDERS:
                 parts.pop()
             for start in range(len(parts) or 1):
-                self._by_ending.setdefault("/".join(parts[start:]), []).append(folder)
+                index.setdefault("/".join(parts[start:]), []).append(folder)
+        self._by_ending = in_frame_folders | self._by_ending
 
     def pair(self, sequence: Sequence, alone: bool) -> tuple[Path, dict[str, str]]:
         """The sequence's folder of maps, and the map's name for each mask's name.

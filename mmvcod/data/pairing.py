@@ -49,6 +49,22 @@ def image_folders(
     return found
 
 
+def broken_links(root: Path, suffixes: frozenset[str]) -> list[str]:
+    """A message for each link to nothing that may stand for a folder or these files."""
+    messages = []
+    for parent, folders, files in os.walk(root, followlinks=True):
+        folders[:] = [name for name in folders if not _is_skipped(Path(parent, name))]
+        for name in files:
+            suffix = name[name.rfind(".") :].lower() if "." in name else ""
+            if name.startswith(".") or (
+                suffix[1:].isalpha() and suffix not in suffixes
+            ):
+                continue
+            if not (link := Path(parent, name)).exists():
+                messages.append(f"{link}: links to {link.readlink()}, which is gone")
+    return messages
+
+
 def _is_skipped(folder: Path) -> bool:
     if folder.name.startswith(".") or folder.name == "__MACOSX":
         return True

@@ -32,6 +32,7 @@ class Sequence:
         flat: The folder has no name of its own, such as ``Train/Image``.
         stills: The images are known to be unrelated.
         video: The file that holds the frames, in place of ``image_dir``.
+        benchmark: The published dataset that it belongs to, if that is known.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Sequence:
     flat: bool = False
     stills: bool = False
     video: Path | None = None
+    benchmark: str | None = None
 
     @property
     def labelled(self) -> list[Frame]:
@@ -52,3 +54,10 @@ class Sequence:
 
     def mask_path(self, frame: Frame) -> Path | None:
         return self.mask_dir / frame.mask if self.mask_dir and frame.mask else None
+
+
+def separate_sets(sequences: list[Sequence]) -> dict[str, str]:
+    """Each sequence's test set, if they mix sets whose scores must not be pooled."""
+    if len({sequence.benchmark for sequence in sequences}) < 2:
+        return {}
+    return {s.name: s.benchmark or (s.name if s.stills else "other") for s in sequences}

@@ -1,15 +1,18 @@
 """Reading which sequences a user, or DAVIS, puts in each split."""
 
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from mmvcod.data.layouts import split_of
-from mmvcod.data.tables import NameIndex, name_key, read_rows
-from mmvcod.errors import InputError
+from mmvcod.data.split_names import split_word
+from mmvcod.data.tables import NameIndex, Row, name_key, read_rows
+from mmvcod.errors import InputError, some
 
 _NAME_HEADERS = {
     *("sequence", "sequences", "sequence name", "seq", "name", "names"),
     *("video", "videos", "video name", "clip", "clips", "image", "images"),
 }
+
+_Entry = tuple[int, list[str], str | None]  # a line, its names and their split
 
 
 def is_name_header(cell: str) -> bool:
@@ -24,7 +27,7 @@ def read_list(path: Path, names: list[str]) -> dict[str, str | None]:
         names: The dataset's names. Any other name in the list is an error.
     """
     index = NameIndex(names)
-    rows = read_rows(path)
+    rows = read_rows(path, index.find)
     header: list[str] = []
     for position, (_, cells) in enumerate(rows):
         if any(_find(cell, index) for cell in cells):
@@ -33,17 +36,16 @@ def read_list(path: Path, names: list[str]) -> dict[str, str | None]:
             header, rows = cells, rows[position + 1 :]  # drops a title too
             break
 
+    rows = [row for row in rows if row[1] != header]  # repeated on each page
+    entries = _by_column(path, header, rows) if header else map(_by_content, rows)
     listed: dict[str, str | None] = {}
-    for line, cells in rows:
-        if cells == header:  # repeated on each page
-            continue
-        written, split = _names_and_split(cells, header)
+    for line, written, split in entries:
         for cell in written:
             name = _find(cell, index)
             if name is None:
                 hint = " If that is a title, put the header 'sequence' below it."
                 raise InputError(
-                    f"{path}, line {line}: the dataset has no sequence '{cell}'."
+                    f"{path}, line {line}: {index.why_not_found(cell)}"
                     + ("" if header or listed else hint)
                 )
             if listed.setdefault(name, split) != split:
@@ -92,20 +94,40 @@ def own_lists(root: Path) -> Path | None:
     return None
 
 
-def _names_and_split(
-    cells: list[str], header: list[str]
-) -> tuple[list[str], str | None]:
-    if header:
-        column = next(at for at, title in enumerate(header) if is_name_header(title))
-        names = cells[column : column + 1] or [""]
-        others = cells[:column] + cells[column + 1 :]
-        return names, next(filter(None, map(split_of, others)), None)
-    filled = [cell for cell in cells if cell]
+def _by_column(path: Path, header: list[str], rows: list[Row]) -> Iterator[_Entry]:
+    width = max([len(header), *(len(cells) for _, cells in rows)])
+    rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+    names = next(at for at, title in enumerate(header) if is_name_header(title))
+    columns = [at for at, title in enumerate(header) if name_key(title) == "split"] or [
+        at
+        for at in range(width)
+        if at != names and _mostly_splits([cells[at] for _, cells in rows])
+    ]
+    if len(columns) > 1:
+        raise InputError(
+            f"{path}: columns {some(at + 1 for at in columns)} could each give the "
+            "split. Head only the right one 'split'."
+        )
+    for line, cells in rows:
+        written = cells[columns[0]] if columns else ""
+        if written and not split_word(written):
+            raise InputError(
+                f"{path}, line {line}: the split '{written}' is not train, val or test"
+            )
+        yield line, [cells[names]], split_word(written)
+
+
+def _mostly_splits(cells: list[str]) -> bool:
+    return 2 * sum(bool(split_word(cell)) for cell in cells) > sum(map(bool, cells))
+
+
+def _by_content(row: Row) -> _Entry:
+    line, filled = row[0], [cell for cell in row[1] if cell]
     if len(filled) == 2:
         for name, other in (filled, filled[::-1]):
-            if split := split_of(other):
-                return [name], split
-    return filled, None
+            if split := split_word(other):
+                return line, [name], split
+    return line, filled, None
 
 
 def _find(cell: str, index: NameIndex) -> str | None:

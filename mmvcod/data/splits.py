@@ -1,16 +1,15 @@
 """Choosing the training, validation and test part of a dataset."""
 
 import hashlib
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from mmvcod.data.layouts import split_of
 from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.data.split_lists import own_lists, read_list, read_splits
-from mmvcod.data.tables import name_key
-from mmvcod.errors import InputError
+from mmvcod.data.split_names import scene_of
+from mmvcod.errors import InputError, some
 
 SPLITS = ("train", "val", "test", "trainval", "all")
 TEST_SHARE = 0.2
@@ -23,11 +22,6 @@ class Selection:
 
     sequences: list[Sequence]
     description: str
-
-
-def scene_of(name: str) -> str:
-    """``snow_leopard_4.1`` and ``Snow leopard 5`` are both ``snow leopard``."""
-    return re.sub(r"[-\s.\d]+$", "", name_key(name)) or name
 
 
 class Unit(NamedTuple):
@@ -58,42 +52,75 @@ def as_stills(sequences: list[Sequence]) -> list[Sequence]:
     return [replace(s, stills=s.stills or (s.flat and not s.video)) for s in sequences]
 
 
+def default_split(
+    sequences: list[Sequence],
+    root: Path,
+    splits: Path | None = None,
+    own_split: bool = True,
+    with_maps: Collection[Unit] | None = None,
+) -> str:
+    """The split that is scored when the user names none: ``test``, or else ``all``.
+
+    Args:
+        sequences: The whole dataset.
+        root: Its folder.
+        splits: The user's own split, whose test part is always meant.
+        own_split: Whether mmvcod's own test split counts, as it does for a model
+            that may have been trained on the rest.
+        with_maps: What a method's maps cover. Maps of more than the test split
+            are meant to be scored on everything.
+    """
+    if splits:
+        return "test"
+    given = set(_given_splits(sequences, own_lists(root))[0].values())
+    if "test" not in given and (given or not own_split):
+        return "all"
+    if with_maps is None:
+        return "test"
+    if len(with_maps) == len(units_of(sequences)):
+        return "all"
+    try:
+        test = set(units_of(select_split(sequences, root, "test").sequences))
+    except InputError:  # it has none
+        return "all"
+    # With most of them there, the error should name the few that are not.
+    return (
+        "test" if test >= set(with_maps) and 2 * len(with_maps) > len(test) else "all"
+    )
+
+
 def select_split(
-    sequences: list[Sequence], root: Path, split: str, splits: Path | None = None
+    sequences: list[Sequence],
+    root: Path,
+    split: str | Collection[str],
+    splits: Path | None = None,
 ) -> Selection:
     """Select a split. docs/data.md gives the rules.
 
     Args:
         sequences: The whole dataset.
         root: Its folder.
-        split: One of ``SPLITS``, or the path of a list of sequences.
+        split: One of ``SPLITS``, the path of a list of sequences, or their names.
         splits: The user's own split: a folder of lists, or a table.
     """
     if split == "all":
         return Selection(sequences, "all")
-    units = units_of(sequences)
-    if split not in SPLITS:
-        if not Path(split).is_file():
-            raise InputError(
-                f"The split '{split}' is neither a file nor one of {', '.join(SPLITS)}"
-            )
-        listed = read_list(Path(split), [unit.name for unit in units])
-        if len(set(listed.values())) > 1:
-            raise InputError(f"{split}: holds several splits. Give it as --splits.")
-        chosen = _keep(sequences, {unit for unit in units if unit.name in listed})
-        return Selection(chosen, f"listed in {Path(split).name}")
+    if not isinstance(split, str) or split not in SPLITS:
+        return _listed(sequences, root, split)
 
-    assigned, source = _given_splits(sequences, splits or own_lists(root))
-    folder_name = root.resolve().name
-    if not assigned and split_of(folder_name):
-        # The user named one split's own folder, so all of it is meant.
-        if split == "test":
-            return Selection(sequences, f"all of {folder_name}")
-        assigned, source = dict.fromkeys(units, "train"), folder_name
-    elif not assigned:
+    lists = splits or own_lists(root)
+    assigned, source = _given_splits(sequences, lists)
+    if left_out := in_no_split(sequences, root, splits):
+        if not lists:
+            raise InputError(f"{root}: {describe_strays(left_out)}")
+        source += f", which leaves out {len(left_out)}"
+    if not assigned:
+        units = units_of(sequences)
         test = _draw(units, TEST_SHARE, "test", leave=2)
         assigned = {unit: "test" if unit in test else "train" for unit in units}
         source = "mmvcod's own split"
+    elif split == "val" and {sequence.split for sequence in sequences} == {"val"}:
+        return Selection(sequences, f"all of {root.resolve().name}")
 
     if split in ("train", "val") and "val" not in assigned.values():
         training = [unit for unit in assigned if assigned[unit] == "train"]
@@ -102,12 +129,55 @@ def select_split(
     wanted = ("train", "val") if split == "trainval" else (split,)
     chosen = _keep(sequences, {unit for unit in assigned if assigned[unit] in wanted})
     if not chosen:
-        mend = "train with --no-validate" if split == "val" else "use --split all"
+        scenes = {unit.still or scene_of(unit.sequence) for unit in assigned}
+        if len(scenes) == 1 < len(assigned):
+            source += f"; by their names, all sequences show the scene '{min(scenes)}'"
+        advice = "train with --no-validate" if split == "val" else "use --split all"
         raise InputError(
             f"{root}: its {split} split is empty ({source}). "
-            f"Give your own with --splits, or {mend}."
+            f"Give your own with --splits, or {advice}."
         )
     return Selection(chosen, f"{split} ({source})")
+
+
+def in_no_split(
+    sequences: list[Sequence], root: Path, splits: Path | None = None
+) -> list[str]:
+    """The labelled sequences or images that a dataset's own division leaves out."""
+    assigned = _given_splits(sequences, splits or own_lists(root))[0]
+    labelled = units_of([sequence for sequence in sequences if sequence.labelled])
+    left_out = [unit for unit in labelled if unit not in assigned] if assigned else []
+    return list(dict.fromkeys(unit.sequence or unit.name for unit in left_out))
+
+
+def describe_strays(names: list[str]) -> str:
+    return (
+        f"{some(name or 'its top folder' for name in names)} lie(s) beside the "
+        "dataset's splits, in none of them. Move each into train/, val/ or test/, or "
+        "give --splits."
+    )
+
+
+def _listed(
+    sequences: list[Sequence], root: Path, split: str | Collection[str]
+) -> Selection:
+    # The one sequence of a flat folder goes by the folder's name.
+    names = {unit: unit.name or root.name for unit in units_of(sequences)}
+    if not isinstance(split, str):
+        listed, description = set(split), f"of {len(split)} named"
+        if unknown := listed - set(names.values()):
+            raise InputError(f"{root}: has no sequence {some(sorted(unknown))}")
+    elif Path(split).is_file():
+        rows = read_list(Path(split), list(names.values()))
+        if len(set(rows.values())) > 1:
+            raise InputError(f"{split}: holds several splits. Give it as --splits.")
+        listed, description = set(rows), f"listed in {Path(split).name}"
+    else:
+        raise InputError(
+            f"The split '{split}' is neither a file nor one of {', '.join(SPLITS)}"
+        )
+    chosen = {unit for unit, name in names.items() if name in listed}
+    return Selection(_keep(sequences, chosen), description)
 
 
 def _given_splits(
@@ -136,19 +206,19 @@ def _given_splits(
 def _draw(units: list[Unit], share: float, purpose: str, leave: int) -> set[Unit]:
     """Pick about ``share`` of the scenes, and at least one of two or more.
 
-    A scene's lot depends on its name alone, so it stays on its side of the
+    A scene's hash depends on its name alone, so it stays on its side of the
     split when other sequences come and go. Only in a tiny dataset does the
-    need to pick one, or to ``leave`` some, overrule the lots.
+    need to pick one, or to ``leave`` some, overrule the hashes.
     """
-    lots = {}
+    hashes = {}
     for unit in units:
         scene = unit.still or scene_of(unit.sequence)
         digest = hashlib.sha256(f"{purpose}:{scene}".encode()).digest()
-        lots[unit] = int.from_bytes(digest[:6], "big") / 2**48
-    ranked = sorted(set(lots.values()))
-    count = min(sum(lot < share for lot in ranked), len(ranked) - leave)
+        hashes[unit] = int.from_bytes(digest[:6], "big") / 2**48
+    ranked = sorted(set(hashes.values()))
+    count = min(sum(value < share for value in ranked), len(ranked) - leave)
     count = min(max(count, 1), len(ranked) - 1)
-    return {unit for unit in units if lots[unit] < ranked[count]}
+    return {unit for unit in units if hashes[unit] < ranked[count]}
 
 
 def _keep(sequences: list[Sequence], units: set[Unit]) -> list[Sequence]:

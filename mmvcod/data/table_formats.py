@@ -86,7 +86,9 @@ def write_csv(
 ) -> None:
     with (
         atomic_path(path) as partial,
-        partial.open("w", encoding="utf-8", newline="") as file,
+        partial.open(
+            "w", encoding="utf-8", errors="backslashreplace", newline=""
+        ) as file,
     ):
         csv.writer(file).writerows(
             [_not_a_formula(cell) if isinstance(cell, str) else cell for cell in row]

@@ -2,16 +2,25 @@
 
 import csv
 import re
+from collections.abc import Callable
 from pathlib import Path
 from unicodedata import normalize
 
-from mmvcod.errors import InputError
+from mmvcod.errors import InputError, some
 
 _SEPARATORS = ",;\t|"
 
 
-def read_rows(path: Path) -> list[tuple[int, list[str]]]:
-    """Read a table as (line number, trimmed cells), without blank and ``#`` rows."""
+Row = tuple[int, list[str]]  # its line number, and its trimmed cells
+
+
+def read_rows(path: Path, is_name: Callable[[str], object] | None = None) -> list[Row]:
+    """Read a table without its blank rows and ``#`` comments.
+
+    Args:
+        path: The file.
+        is_name: Whether a cell names something, and so starts no comment.
+    """
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     except OSError as error:
@@ -29,8 +38,13 @@ def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     return [
         (line, cells)
         for line, cells in rows
-        if any(cells) and not cells[0].lower().startswith(("#", "sep="))
+        if any(cells) and (not _is_comment(cells) or (is_name and is_name(cells[0])))
     ]
+
+
+def _is_comment(cells: list[str]) -> bool:
+    numbers_rows = re.fullmatch(r"#\d*", cells[0]) and any(cells[1:])
+    return cells[0].lower().startswith(("#", "sep=")) and not numbers_rows
 
 
 def name_key(name: str) -> str:
@@ -54,3 +68,10 @@ class NameIndex:
         # The apostrophe is how a spreadsheet keeps "=x" or "007" as text.
         matches = self._loose.get(name_key(written.removeprefix("'")), [])
         return matches[0] if len(matches) == 1 else None
+
+    def why_not_found(self, written: str) -> str:
+        ending = "/" + name_key(written)
+        fitting = sorted(n for n in self._exact if f"/{name_key(n)}".endswith(ending))
+        if fitting:
+            return f"'{written}' could be {some(fitting)}. Write the whole name."
+        return f"the dataset has no sequence '{written}'."

@@ -16,6 +16,8 @@ from mmvcod.datasets.transforms.loading import LoadFrame, LoadMask
 from mmvcod.errors import InputError
 from mmvcod.media.files import atomic_path
 
+_REVISION = 2  # raise it when the same files load as other pixels
+
 
 def with_cache(transforms: list[Callable], folder: Path) -> list[Callable]:
     """Put a pipeline's first steps, up to any random one, behind a cache."""
@@ -33,7 +35,11 @@ class _CachedSteps:
     def __init__(self, steps: list[Callable], folder: Path) -> None:
         self.steps = steps
         self.folder = folder
-        self._recipe = mmvcod.__version__, [(type(s), vars(s)) for s in steps]
+        self._recipe = (
+            mmvcod.__version__,
+            _REVISION,
+            [(type(s), vars(s)) for s in steps],
+        )
 
     def __call__(self, frame: dict) -> dict:
         file = self.folder / f"{self._key(frame)}.npz"

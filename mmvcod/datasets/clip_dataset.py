@@ -1,6 +1,7 @@
 """Clips of frames and masks from any folder layout that ``mmvcod.data`` reads."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,20 @@ from mmseg.registry import DATASETS
 from tqdm import tqdm
 
 from mmvcod.data.layouts import find_sequences
-from mmvcod.data.sequences import Frame, Sequence
+from mmvcod.data.sequences import Frame, Sequence, separate_sets
 from mmvcod.data.splits import as_stills, select_split, units_of
 from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.datasets.caching import with_cache
 from mmvcod.datasets.clips import Clip, ClipLayout
 from mmvcod.datasets.replay import transform_clip
+from mmvcod.datasets.stock_steps import with_our_loaders
 from mmvcod.errors import InputError, some
 from mmvcod.media.video_frames import FrameAddress
 
-_FRAME_FACTS = ("sequence", "frame", "scored", "labelled_after", "video_frame")
+_FRAME_FACTS = (
+    *("sequence", "frame", "still", "test_set"),
+    *("scored", "labelled_after", "video_frame"),
+)
 
 
 @DATASETS.register_module()
@@ -32,13 +37,18 @@ class ClipDataset(BaseDataset):
     ``(T, C, H, W)``, and one data sample a frame, whose metainfo has:
 
     - ``sequence`` and ``frame``: the names that outputs are saved under.
+    - ``still``: the frame is known to be one of a folder's unrelated images.
+    - ``test_set``: its benchmark, if the root holds several.
     - ``scored``: the frame is labelled and this is the one clip that owns it.
     - ``labelled_after``: how many labelled frames follow in its sequence.
 
+    With ``clip_len=1`` an item is mmseg's own: ``(C, H, W)`` and one sample.
+    ``LoadImageFromFile`` and ``LoadAnnotations`` run as ``LoadFrame`` and ``LoadMask``.
+
     Args:
         data_root: The dataset's folder, as downloaded.
-        split: ``train``, ``val``, ``test``, ``trainval``, ``all``, or a file
-            that lists sequences.
+        split: ``train``, ``val``, ``test``, ``trainval``, ``all``, a file that
+            lists sequences, or a list of their names.
         splits: A folder of ``{train,val,test}.txt``, or a table with a split
             column, in place of the dataset's own split.
         clip_len: Frames in a clip. A shorter sequence repeats its last frame.
@@ -52,6 +62,8 @@ class ClipDataset(BaseDataset):
         video_backend: ``pyav`` or ``decord``, for sequences that are video files.
         cache_dir: Keep each frame here once it is loaded and resized.
         target: For a model that predicts one frame of a clip, that frame's position.
+        span: The part of each sequence's labelled frames to keep, such as
+            ``(0, 0.7)`` for training and ``(0.7, 1)`` for validation.
     """
 
     METAINFO = dict(  # noqa: RUF012
@@ -61,7 +73,7 @@ class ClipDataset(BaseDataset):
     def __init__(
         self,
         data_root: str | Path,
-        split: str = "all",
+        split: str | Collection[str] = "all",
         splits: str | None = None,
         clip_len: int = 5,
         stride: int = 1,
@@ -72,9 +84,13 @@ class ClipDataset(BaseDataset):
         video_backend: str = "pyav",
         cache_dir: str | None = None,
         target: int | None = None,
+        span: tuple[float, float] = (0, 1),
         **kwargs: Any,
     ) -> None:
         self.clip = ClipLayout(clip_len, stride, target)
+        if not 0 <= span[0] < span[1] <= 1:
+            raise InputError(f"span needs 0 <= start < end <= 1, not {span}")
+        self.span = tuple(span)
         self.split = split
         self.splits = Path(splits).expanduser() if splits else None
         self.clip_len = clip_len
@@ -84,7 +100,9 @@ class ClipDataset(BaseDataset):
         self.frozen = frozen
         self.video_backend = video_backend
         self.stills = stills or clip_len == 1
+        self._known_stills = stills
         self.unit_names: list[str] = []
+        kwargs["pipeline"] = with_our_loaders(kwargs.get("pipeline") or [])
         super().__init__(data_root=str(Path(data_root).expanduser()), **kwargs)
         if cache_dir:
             folder = Path(cache_dir).expanduser()
@@ -104,20 +122,29 @@ class ClipDataset(BaseDataset):
         ]
         if orphans:
             raise InputError(f"Masks with no frame: {some(orphans)}")
-        labelled = [sequence for sequence in selection.sequences if sequence.labelled]
+        labelled = [s for s in selection.sequences if self._in_span(s).labelled]
         if not labelled:
             raise InputError(f"{root}: no frame of the {self.split} split has a mask")
 
-        self.unit_names = [unit.name or root.name for unit in units_of(labelled)]
+        kept = [self._in_span(sequence) for sequence in labelled]
+        self.unit_names = [unit.name or root.name for unit in units_of(kept)]
+        self._test_sets = separate_sets(labelled)
         indexing = tqdm(labelled, "indexing", leave=False, delay=2)  # videos take time
         clips = [clip for sequence in indexing for clip in self._describe(sequence)]
         print_log(
             f"{root}, split {selection.description}: {len(clips)} clips from "
-            f"{sum(len(sequence.labelled) for sequence in labelled)} labelled frames "
+            f"{sum(len(sequence.labelled) for sequence in kept)} labelled frames "
             f"in {len(labelled)} of {len(sequences)} folders",
             logger="current",
         )
         return clips
+
+    def _in_span(self, sequence: Sequence) -> Sequence:
+        """The span's labelled frames, and the frames up to the next span's first."""
+        labelled = [at for at, frame in enumerate(sequence.frames) if frame.mask]
+        first, stop = (round(share * len(labelled)) for share in self.span)
+        bounds = [0, *labelled[1:], len(sequence.frames)]
+        return replace(sequence, frames=sequence.frames[bounds[first] : bounds[stop]])
 
     def _cut(self, sequence: Sequence) -> Iterator[Clip[Frame]]:
         if self.frozen or sequence.stills:
@@ -132,6 +159,9 @@ class ClipDataset(BaseDataset):
         addresses: dict[Frame, FrameAddress] = {}
         if sequence.video:
             sequence, addresses = with_video_frames(sequence, self.video_backend)
+        sequence = self._in_span(sequence)
+        # An image model takes any flat folder apart, even one that holds a video.
+        still = sequence.stills and (self._known_stills or bool(sequence.benchmark))
         following = {frame: n for n, frame in enumerate(reversed(sequence.labelled))}
         for clip in self._cut(sequence):
             frames = [
@@ -141,6 +171,8 @@ class ClipDataset(BaseDataset):
                     seg_map_path=str(sequence.mask_path(frame)) if frame.mask else None,
                     sequence=sequence.name,
                     frame=frame.name,
+                    still=still,
+                    test_set=self._test_sets.get(sequence.name, ""),
                     scored=bool(frame.mask) and position in clip.owned,
                     labelled_after=following.get(frame, 0),
                 )
@@ -158,6 +190,9 @@ class ClipDataset(BaseDataset):
         samples = [frame["data_samples"] for frame in packed]
         for sample, fact in zip(samples, facts, strict=True):
             sample.set_metainfo(fact)
+        if self.clip_len == 1:
+            return packed[0]
+        for sample in samples:
             if "gt_sem_seg" in sample:  # an eighth of the bytes leave the worker
                 sample.gt_sem_seg.data = sample.gt_sem_seg.data.to(torch.uint8)
         inputs = torch.stack([frame["inputs"] for frame in packed])

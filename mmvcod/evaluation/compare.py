@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mmvcod.data.splits import default_split, select_split
 from mmvcod.errors import InputError
 from mmvcod.evaluation.folders import read_dataset, score_folder
 from mmvcod.evaluation.result import Result
@@ -23,6 +24,14 @@ class Dataset:
     def check(self) -> None:
         """Raise now what scoring would raise about the dataset later."""
         read_dataset(self.root, self.protocol, self.attributes)
+
+    def settled(self) -> "Dataset":
+        """The same with its protocol and split filled in, as for testing a model."""
+        sequences, protocol, _ = read_dataset(self.root, self.protocol, self.attributes)
+        lists = Path(self.splits) if self.splits else None
+        split = self.split or default_split(sequences, self.root, lists)
+        select_split(sequences, self.root, split, lists)  # it may be refused
+        return replace(self, protocol=protocol.name, split=split)
 
 
 def score_methods(

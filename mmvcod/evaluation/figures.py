@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from mmvcod.evaluation.result import Example, Result
 from mmvcod.media.figures import PLAIN_TEXT, save_figure
-from mmvcod.media.images import read_frame, read_map, resize_to
+from mmvcod.media.images import read_frame, resize_to
+from mmvcod.media.maps import read_prediction
 from mmvcod.media.masks import read_mask
 
 _THUMBNAIL = (216, 384)
@@ -58,7 +60,7 @@ def draw_sheet(results: Sequence[Result], path: Path) -> None:
         pictures = [
             read_frame(first.image, truth.shape) if first.image else None,
             truth.astype(np.uint8) * 255,
-            *(read_map(examples[m].pred) if m in examples else None for m in methods),
+            *(_stretched(examples[m].pred) if m in examples else None for m in methods),
         ]
         for axes, picture in zip(row, pictures, strict=True):
             axes.set(xticks=[], yticks=[])
@@ -68,3 +70,11 @@ def draw_sheet(results: Sequence[Result], path: Path) -> None:
     for axes, title in zip(grid[0], titles, strict=True):
         axes.set_title(title, fontsize=10)
     save_figure(figure, path)
+
+
+def _stretched(path: Path) -> np.ndarray:
+    """A map as it is scored."""
+    pixels = read_prediction(path).pixels
+    if pixels.min() == pixels.max():
+        return pixels
+    return cv2.normalize(pixels, pixels.copy(), 0, 255, cv2.NORM_MINMAX)

@@ -8,14 +8,15 @@ from pathlib import Path
 from mmvcod.data.attributes import read_attributes
 from mmvcod.data.layouts import find_sequences
 from mmvcod.data.maps import MapFinder
-from mmvcod.data.sequences import Sequence
-from mmvcod.data.splits import Selection, as_stills, select_split, unit_of, units_of
+from mmvcod.data.sequences import Sequence, separate_sets
+from mmvcod.data.splits import as_stills, default_split, select_split, unit_of
 from mmvcod.errors import InputError, some
 from mmvcod.evaluation.flicker import binarise, flicker
 from mmvcod.evaluation.protocols import Protocol, Tally, get_protocol
 from mmvcod.evaluation.result import Example, Result
 from mmvcod.evaluation.scorer import score_frame
-from mmvcod.media.images import read_map, resize_to
+from mmvcod.media.images import resize_to
+from mmvcod.media.maps import are_label_maps, read_prediction
 from mmvcod.media.masks import read_mask
 from mmvcod.media.parallel import CHUNK, map_chunks
 
@@ -63,16 +64,21 @@ def score_folder(
     dataset, rules, groups = read_dataset(gt, protocol, attributes)
     finder = MapFinder(pred)
     maps = {s.name: finder.pair(s, alone=len(dataset) == 1) for s in dataset}
-    select = partial(select_split, dataset, gt, splits=Path(splits) if splits else None)
-    if split or splits:
-        selection = select(split or "test")
-    else:
-        selection = _covered(dataset, maps, select)
+    with_maps = {
+        unit_of(sequence, frame)
+        for sequence in dataset
+        for frame in sequence.labelled
+        if frame.mask in maps[sequence.name][1]
+    }
+    lists = Path(splits) if splits else None
+    split = split or default_split(dataset, gt, lists, with_maps=with_maps)
+    selection = select_split(dataset, gt, split, lists)
 
     chunks = _plan(selection.sequences, maps, rules)
     tallies: dict[str, Tally] = defaultdict(Tally)
     sizes = [len(chunk.pairs) for chunk in chunks]
-    work = partial(_score_chunk, backend=backend)
+    labels = are_label_maps([c.map_dir / name for c in chunks for name, _ in c.pairs])
+    work = partial(_score_chunk, backend=backend, labels=labels)
     scored = map_chunks(work, chunks, sizes, "scoring", workers)
     for chunk, tally in zip(chunks, scored, strict=True):
         tallies[chunk.sequence or gt.resolve().name] += tally
@@ -85,6 +91,8 @@ def score_folder(
         tallies=dict(tallies),
         attributes=groups,
         examples=_examples(selection.sequences, maps),
+        label_maps=labels,
+        test_sets=separate_sets(selection.sequences),
     )
 
 
@@ -103,34 +111,12 @@ def read_dataset(
     return dataset, rules, groups
 
 
-def _covered(
-    dataset: list[Sequence], maps: Maps, select: "partial[Selection]"
-) -> Selection:
-    """The test split if the maps are for exactly its sequences, else everything."""
-    with_maps = {
-        unit_of(sequence, frame)
-        for sequence in dataset
-        for frame in sequence.labelled
-        if frame.mask in maps[sequence.name][1]
-    }
-    if len(with_maps) < len(units_of(dataset)):
-        try:
-            test = select("test")
-        except InputError:  # it has none
-            return select("all")
-        wanted = set(units_of(test.sequences))
-        # With most of them there, the error should name the few that are not.
-        if with_maps <= wanted and 2 * len(with_maps) > len(wanted):
-            return test
-    return select("all")
-
-
 def _plan(sequences: list[Sequence], maps: Maps, protocol: Protocol) -> list[_Chunk]:
     chunks, missing = [], []
     for sequence in sequences:
         assert sequence.mask_dir is not None
         map_dir, map_of = maps[sequence.name]
-        frames = sequence.labelled[: -protocol.dropped or None]
+        frames = protocol.frames_of(sequence)
         missing += [map_dir / f"{f.name}.png" for f in frames if f.mask not in map_of]
         pairs = [
             (map_of[f.mask], f.mask) for f in frames if f.mask and f.mask in map_of
@@ -156,14 +142,14 @@ def _plan(sequences: list[Sequence], maps: Maps, protocol: Protocol) -> list[_Ch
     return chunks
 
 
-def _score_chunk(chunk: _Chunk, backend: str) -> Tally:
+def _score_chunk(chunk: _Chunk, backend: str, labels: bool) -> Tally:
     tally, before = Tally(), None
     for position, (map_name, mask_name) in enumerate(chunk.previous + chunk.pairs):
         gt = read_mask(chunk.mask_dir / mask_name)
-        stored = read_map(chunk.map_dir / map_name)
+        stored, peak = read_prediction(chunk.map_dir / map_name, labels)
         pred = resize_to(stored, gt.shape)
         if position >= len(chunk.previous):
-            tally += Tally.of_frame(score_frame(pred, gt, backend), gt)
+            tally += Tally.of_frame(score_frame(pred, gt, backend), gt, peak)
             tally.resized += stored.shape != gt.shape
         if chunk.is_video:
             now = binarise(pred), gt

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.errors import InputError
 from mmvcod.evaluation.scores import Scores
 
@@ -19,10 +20,17 @@ class Tally:
     resized: int = 0
     flicker_total: float = 0.0
     steps: int = 0  # from one frame to the next
+    false_alarms: int = 0  # empty frames with a probability above 0.5
+    misses: int = 0  # the other frames, with none
+    saturated: int = 0  # empty frames whose map reaches 1, as a stretched one does
 
     @classmethod
-    def of_frame(cls, scores: Scores, gt: np.ndarray) -> "Tally":
-        return cls(scores.vector, frames=1, empty=int(not gt.any()))
+    def of_frame(cls, scores: Scores, gt: np.ndarray, peak: float) -> "Tally":
+        """Take a frame's scores, its mask, and its highest unstretched probability."""
+        if gt.any():
+            return cls(scores.vector, frames=1, misses=int(peak <= 0.5))
+        alarm, saturated = int(peak > 0.5), int(peak == 1)
+        return cls(scores.vector, 1, empty=1, false_alarms=alarm, saturated=saturated)
 
     def __add__(self, other: "Tally") -> "Tally":
         theirs = vars(other)
@@ -35,6 +43,16 @@ class Tally:
     @property
     def flicker(self) -> float | None:
         return self.flicker_total / self.steps if self.steps else None
+
+    @property
+    def presence(self) -> dict[str, float]:
+        """The rates of false alarms and of misses, if some frames show no animal."""
+        if not self.empty:
+            return {}
+        rates = {"false_alarms": self.false_alarms / self.empty}
+        if self.frames > self.empty:
+            rates["misses"] = self.misses / (self.frames - self.empty)
+        return rates
 
 
 @dataclass(frozen=True)
@@ -52,6 +70,11 @@ class Protocol:
     dropped: int
     by_sequence: bool
     description: str
+
+    def frames_of(self, sequence: Sequence) -> list[Frame]:
+        """The frames that count. Unrelated images have no end to leave out."""
+        dropped = 0 if sequence.stills else self.dropped
+        return sequence.labelled[: -dropped or None]
 
     def average(self, tallies: Iterable[Tally]) -> Scores:
         if self.by_sequence:

@@ -46,7 +46,7 @@ class Report:
         keys: Sequence[str] = PAPER_KEYS,
         by_sequence: bool = False,
     ) -> None:
-        self.results = results
+        self.results = [part for result in results for part in result.by_test_set()]
         self.keys = list(keys)
         self.by_sequence = by_sequence
 

@@ -1,6 +1,6 @@
 """One method's scores on one dataset."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -42,6 +42,30 @@ class Result:
     tallies: dict[str, Tally]
     attributes: dict[str, list[str]] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
+    label_maps: bool = False  # the maps number objects, and were read as 0 or 1
+    test_sets: dict[str, str] = field(default_factory=dict)  # by sequence, if several
+
+    def by_test_set(self) -> list["Result"]:
+        """A result for each benchmark, where the dataset's folder holds several."""
+        return [
+            replace(
+                self,
+                dataset=name,
+                tallies={
+                    sequence: tally
+                    for sequence, tally in self.tallies.items()
+                    if self.test_sets.get(sequence) == name
+                },
+                examples=[
+                    example
+                    for example in self.examples
+                    if self.test_sets.get(example.name.rpartition("/")[0]) == name
+                ],
+                test_sets={},
+            )
+            for name in dict.fromkeys(map(self.test_sets.get, self.tallies))
+            if name
+        ] or [self]
 
     @cached_property
     def total(self) -> Tally:
@@ -101,12 +125,14 @@ class Result:
             "overall": dict(self.overall),
             "intervals": self.intervals,
             "flicker": self.flicker,
+            **self.total.presence,
             "sequences": {
                 name: {
                     **tally.scores,
                     "frames": tally.frames,
                     "empty_frames": tally.empty,
                     "flicker": tally.flicker,
+                    **tally.presence,
                 }
                 for name, tally in self.tallies.items()
             },

@@ -4,19 +4,22 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from mmvcod.errors import InputError
 from mmvcod.media.images import is_deep, open_image, to_8bit
 
 GREY_THRESHOLD = 128  # PySODMetrics' and the MATLAB toolboxes' cut
 MAX_LABELS = 32  # more levels than this make a grey map, not a label map
+VOID = 255  # among object numbers, DAVIS and mmseg mark unlabelled pixels with it
 GREY_TOLERANCE = 24  # how far JPEG pulls the channels of a grey pixel apart
 
 
 def read_mask(path: Path | str) -> np.ndarray:
-    """Read a mask as bool, ``(H, W)``. docs/data.md lists the encodings."""
+    """Read a mask as upright bool, ``(H, W)``. docs/data.md lists the encodings."""
     with open_image(path) as image:
+        if _is_turned(image):
+            ImageOps.exif_transpose(image, in_place=True)
         lossy = image.format in ("JPEG", "MPO")
         if image.mode == "1":
             return np.asarray(image.convert("L")) > 0
@@ -24,12 +27,41 @@ def read_mask(path: Path | str) -> np.ndarray:
             return _from_grey(np.asarray(image), path, lossy)
         if is_deep(image):
             return _from_grey(to_8bit(np.asarray(image)), path, lossy)
-        if image.mode == "P" and _holds_labels(image):
-            return np.asarray(image) > 0
+        if image.mode == "P" and holds_labels(image):
+            indices = np.asarray(image)
+            void = VOID if has_void(indices) else 0
+            return (indices > 0) & (indices != void)
         return _from_colour(np.asarray(image.convert("RGBA")), path, lossy)
 
 
-def _holds_labels(image: Image.Image) -> bool:
+def mask_shape(path: Path | str) -> tuple[int, int]:
+    """The ``(H, W)`` that ``read_mask`` gives, from the header where that tells."""
+    with open_image(path) as image:
+        if _is_turned(image):
+            ImageOps.exif_transpose(image, in_place=True)
+        return image.height, image.width
+
+
+def has_void(values: np.ndarray) -> bool:
+    """Whether a uint8 mask holds object numbers beside 255, which then means void.
+
+    A few small values in a 0/255 mask are noise, and lie in its background.
+    """
+    levels, counts = _levels(values)
+    labels = (levels > 0) & (levels < MAX_LABELS)
+    others = set(levels[~labels]) - {0}
+    if others != {VOID} or not labels.any():
+        return False
+    surrounded = cv2.erode(values, np.ones((3, 3), np.uint8)) > 0
+    return bool(counts[labels].sum() > counts[-1] or (values[surrounded] < VOID).any())
+
+
+def _is_turned(image: Image.Image) -> bool:
+    # A PNG's own getexif() would decode it, to look for a tag after the pixels.
+    return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1) != 1
+
+
+def holds_labels(image: Image.Image) -> bool:
     """Whether a palette's indices are object numbers, not shades of a picture."""
     palette = np.zeros((256, 3), np.int16)
     listed = np.reshape(image.getpalette() or [], (-1, 3))
@@ -72,7 +104,7 @@ def _from_colour(rgba: np.ndarray, path: Path | str, lossy: bool) -> np.ndarray:
 def _from_grey(grey: np.ndarray, path: Path | str, lossy: bool) -> np.ndarray:
     if lossy:
         return grey > GREY_THRESHOLD
-    levels, counts = _levels(grey)
+    levels, _ = _levels(grey)
     if levels[-1] <= GREY_THRESHOLD:
         if len(levels) > MAX_LABELS:
             raise InputError(
@@ -80,12 +112,10 @@ def _from_grey(grey: np.ndarray, path: Path | str, lossy: bool) -> np.ndarray:
                 "it is neither a label map nor a grey mask. Save it as 0 and 255."
             )
         return grey > 0
-    labels = (levels > 0) & (levels < MAX_LABELS)
-    only_labels_and_void = np.isin(levels[~labels], (0, 255)).all()
-    if only_labels_and_void and counts[labels].sum() > counts[-1]:
+    if ((levels > 0) & (levels < MAX_LABELS)).any() and has_void(grey):
         raise InputError(
             f"{path}: holds both small labels and 255, so the object is unclear. "
-            "Save it as 0 and 255."
+            "Save the object as 255 and everything else as 0."
         )
     return grey > GREY_THRESHOLD
 

@@ -37,6 +37,8 @@ def test_a_table_reads_as_it_was_saved(text, tmp_path):
         ("sequence,Ldm\ngnu,1\n", "line 2: the dataset has no sequence 'gnu'"),
         ("sequence,Ldm\nyak,1\nYak,0\n", "two rows for 'yak' disagree"),
         ("yak,1\n", "no header"),
+        ("sequence,Ldm,Night\nyak,1,?\nowl_1,0,1\n", r"line 2: '\?' under Night"),
+        ("sequence,Ldm,Night\nyak,1,maybe\nowl_1,0,x\n", "'maybe' under Night"),
     ],
 )
 def test_an_unclear_table_names_the_cause(text, message, tmp_path):

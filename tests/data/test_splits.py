@@ -103,3 +103,24 @@ def test_a_misspelt_name_is_an_error(tmp_path):
     (tmp_path / "list.txt").write_text("yak\nowl_2\n")
     with pytest.raises(InputError, match=r"list\.txt, line 2: .*'owl_2'"):
         chosen(dataset(NAMES), tmp_path / "list.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sequence,notes,split\nyak,do not train,test\n#3,test,train\n",
+        "#,name,note,set\n1,yak,do not train,Test\n2,#3,,Training\n",
+        "#3,train\n#yak,train\n# a comment\nyak,test\n",
+    ],
+)
+def test_notes_and_number_signs_move_no_sequence(text, tmp_path):
+    table, sequences = tmp_path / "splits.csv", dataset(["#3", "yak"])
+    table.write_text(text)
+    assert chosen(sequences, "test", splits=table) == ["yak"]
+    assert chosen(sequences, "trainval", splits=table) == ["#3"]
+
+
+def test_a_note_in_the_split_column_is_an_error(tmp_path):
+    (tmp_path / "a.csv").write_text("sequence,split\nyak,do not train\n0012,test\n")
+    with pytest.raises(InputError, match="line 2: the split 'do not train'"):
+        chosen(dataset(NAMES), "test", splits=tmp_path / "a.csv")

@@ -44,7 +44,8 @@ def test_masks_are_0_and_1_and_unlabelled_frames_are_ignored(tmp_path):
 
 def test_images_and_frozen_clips_hold_one_frame(tmp_path):
     write_sequence(tmp_path, 3)
-    assert numbers(clips_of(tmp_path, clip_len=1)) == [[0], [1], [2]]
+    images = clips_of(tmp_path, clip_len=1)
+    assert [image["inputs"][0, 0, 0] for image in images] == [0, 1, 2]
     assert numbers(clips_of(tmp_path, clip_len=2, frozen=True)) == [
         [0, 0],
         [1, 1],
@@ -56,7 +57,7 @@ def test_a_frame_takes_the_size_of_its_mask(tmp_path):
     write_sequence(tmp_path / "fox", 1)
     save(tmp_path / "fox/GT/00000.png", grey(blob(0, (30, 50))))
     (clip,) = clips_of(tmp_path, clip_len=1)
-    assert clip["inputs"].shape[2:] == clip["data_samples"][0].ori_shape == (30, 50)
+    assert clip["inputs"].shape[1:] == clip["data_samples"].ori_shape == (30, 50)
 
 
 def test_a_mask_with_no_frame_is_named(tmp_path):

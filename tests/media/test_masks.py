@@ -84,3 +84,26 @@ def test_jpeg_ringing_is_not_foreground(encoding, tmp_path):
 def test_an_ambiguous_mask_is_named_with_the_cause(pixels, cause, tmp_path):
     with pytest.raises(InputError, match=rf"odd\.png: .*{cause}"):
         read_mask(save(tmp_path / "odd.png", pixels))
+
+
+def with_void_border(side):
+    labels = np.zeros((32, 32), np.uint8)
+    labels[9 : 15 + side, 9 : 15 + side] = 255
+    labels[12 : 12 + side, 12 : 12 + side] = 1
+    return labels
+
+
+@pytest.mark.parametrize("side", [1, 8])
+def test_a_void_border_is_never_the_object(side, tmp_path):
+    labels = with_void_border(side)
+    with pytest.raises(InputError, match="both small labels and 255"):
+        read_mask(save(tmp_path / "grey.png", labels))
+    davis = paletted(labels, [[0] * 3, [128, 0, 0], *[[224, 224, 192]] * 254])
+    found = read_mask(save(tmp_path / "davis.png", davis))
+    np.testing.assert_array_equal(found, labels == 1)
+
+
+def test_stray_low_values_are_noise(tmp_path):
+    pixels = grey(blob(3))
+    pixels[0, ::5] = 1
+    np.testing.assert_array_equal(read_mask(save(tmp_path / "a.png", pixels)), blob(3))

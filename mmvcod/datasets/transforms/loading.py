@@ -5,18 +5,21 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
-from mmvcod.media.images import open_image, read_frame, resize_to
-from mmvcod.media.masks import read_mask
+from mmvcod.media.images import read_frame, resize_to
+from mmvcod.media.masks import mask_shape, read_mask
 from mmvcod.media.video_frames import read_video_frame
 
 UNLABELLED = 255  # mmseg's ignore_index
 
 
-def load_pixels(info: dict, mask_shape: tuple[int, ...] | None) -> np.ndarray:
-    """The RGB frame that a pipeline's results or a sample's metainfo stand for."""
+def load_pixels(info: dict, shape: tuple[int, ...] | None) -> np.ndarray:
+    """The RGB frame that a pipeline's results or a sample's metainfo stand for.
+
+    ``shape`` is that of its mask, as ``read_frame`` takes it.
+    """
     if info.get("video_frame"):
         return read_video_frame(info["video_frame"])
-    return read_frame(info["img_path"], mask_shape)
+    return read_frame(info["img_path"], shape)
 
 
 @TRANSFORMS.register_module()
@@ -28,12 +31,10 @@ class LoadFrame(BaseTransform):
     """
 
     def transform(self, results: dict) -> dict:
-        mask_shape = None
-        if results.get("seg_map_path"):
-            with open_image(results["seg_map_path"]) as mask:
-                mask_shape = mask.size[::-1]
-        frame = load_pixels(results, mask_shape)
-        frame = resize_to(frame, mask_shape or frame.shape)
+        mask = results.get("seg_map_path")
+        shape = mask_shape(mask) if mask else None
+        frame = load_pixels(results, shape)
+        frame = resize_to(frame, shape or frame.shape)
         results["img"] = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
         results["img_shape"] = results["ori_shape"] = frame.shape[:2]
         return results
@@ -44,7 +45,9 @@ class LoadMask(BaseTransform):
     """Load ``gt_seg_map`` as 0 and 1, or as all ignored for an unlabelled frame."""
 
     def transform(self, results: dict) -> dict:
-        if results.get("seg_map_path"):
+        if "seg_map_path" not in results:  # a bare image, from mmseg's inference tools
+            return results
+        if results["seg_map_path"]:
             labels = read_mask(results["seg_map_path"]).astype(np.uint8)
         else:
             labels = np.full(results["ori_shape"], UNLABELLED, np.uint8)
