@@ -1,0 +1,108 @@
+"""A model's parameters, FLOPs and speed."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from torch import nn
+from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
+
+from mmvcod.engine.devices import find_device
+from mmvcod.engine.fast_model import FastModel
+from mmvcod.inference.loading import LoadedModel, build_model, load_model
+from mmvcod.media.limits import check_frame_size
+from mmvcod.models.segmentors.adapter import as_clip_model
+from mmvcod.zoo.config_edits import set_options
+from mmvcod.zoo.configs import load_config
+
+ANY_SIZE = (512, 512)  # for a config that does not resize every frame to one size
+_TIMED_SECONDS = 3.0
+
+Size = tuple[int, int]
+
+
+def build_like(source: str, options: list[str]) -> LoadedModel:
+    """An untrained model like that of a config file, or of a checkpoint."""
+    if Path(source).suffix == ".py":
+        cfg = load_config(source)
+    else:
+        cfg = Config(load_model(weights=source).config.to_dict())
+    set_options(cfg, options)
+    return build_model(cfg.to_dict())
+
+
+def describe(loaded: LoadedModel, size: Size | None = None) -> dict[str, Any]:
+    """The input's size, the clip's length, the parameters, and the FLOPs a frame."""
+    size = size or loaded.preprocessing.size or ANY_SIZE
+    check_frame_size(size[1], size[0], "The input")
+    parts = {name: _parameters(part) for name, part in loaded.model.named_children()}
+    return dict(
+        input_size=list(size),
+        clip_length=loaded.clip.length,
+        parameters=_parameters(loaded.model),
+        parameters_by_part={name: count for name, count in parts.items() if count},
+        flops=flops_per_frame(loaded.model, size),
+    )
+
+
+@torch.no_grad()
+def flops_per_frame(model: nn.Module, size: Size) -> int:
+    """Multiply-adds in convolutions, matrix products and attention, for one frame.
+
+    A frame is encoded once, and shares the cost of decoding its clip with the
+    other frames that the clip predicts.
+    """
+    halves = as_clip_model(model)
+    encoding, features = _counted(lambda: halves.encode_frames(torch.rand(1, 3, *size)))
+    clip = tuple(torch.cat([level] * halves.clip.length) for level in features)
+    decoding, logits = _counted(lambda: halves.decode_clip(clip, size))
+    return encoding + decoding // len(logits)
+
+
+def measure_speed(
+    model: nn.Module, size: Size, device: str | None = None, **options: Any
+) -> dict[str, Any]:
+    """Frames a second on the fast path, whose options it takes, without file access."""
+    fast = FastModel(model, find_device(device), **options)
+    halves = as_clip_model(fast.model)
+    new = len(halves.clip.predicted(list(range(halves.clip.length))))
+    frames = torch.rand(new, 3, *size, device=fast.device)
+
+    def seconds_for_a_clip() -> float:
+        started = time.perf_counter()
+        with fast.running():
+            features = halves.encode_frames(frames)
+            clip = [torch.cat([f] * (halves.clip.length // new)) for f in features]
+            halves.decode_clip(tuple(clip), size).sum().item()  # waits for a GPU
+        return time.perf_counter() - started
+
+    seconds_for_a_clip()  # the first run also prepares kernels
+    times = [seconds_for_a_clip()]
+    while sum(times) < _TIMED_SECONDS and len(times) < 20:
+        times.append(seconds_for_a_clip())
+    return dict(
+        frames_per_second=new / median(times),
+        device=str(fast.device),
+        precision=fast.precision,
+    )
+
+
+def _parameters(module: nn.Module) -> int:
+    return sum(parameter.numel() for parameter in module.parameters())
+
+
+def _counted(work: Callable[[], Any]) -> tuple[int, Any]:
+    # torch counts attention only in its GPU kernels.
+    on_cpu = getattr(torch.ops.aten, "_scaled_dot_product_flash_attention_for_cpu", 0)
+    formulas = {on_cpu: _attention_flops} if on_cpu else {}
+    with FlopCounterMode(display=False, custom_mapping=formulas) as counter:
+        result = work()
+    return counter.get_total_flops() // 2, result  # torch counts a multiply-add as 2
+
+
+def _attention_flops(query: Any, key: Any, value: Any, *_: Any, **__: Any) -> int:
+    return sdpa_flop_count(query, key, value)
