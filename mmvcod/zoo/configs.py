@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
+from mmengine.config.utils import MODULE2PACKAGE
+from mmengine.utils import is_installed
 
 import mmvcod
 from mmvcod.errors import InputError, config_error
@@ -70,6 +72,8 @@ def _register_package() -> None:
 
 
 _register_package()
+if not is_installed(MODULE2PACKAGE["mmseg"]):  # OneDL renamed it, and broke mmseg::
+    MODULE2PACKAGE["mmseg"] = "mmseg"
 
 
 def check_limits(tree: dict) -> None:
