@@ -1,6 +1,6 @@
 """Cutting a sequence into clips so that each frame belongs to exactly one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -29,11 +29,17 @@ class ClipLayout:
         length: Frames in a clip; 1 for an image model.
         stride: The step from one frame of a clip to the next.
         target: The one position that is predicted, or ``None`` for all of them.
+        context: Or else how many frames, at a clip's start and at its end, are
+            only looked at.
+        last_clip_wins: A sequence's last clip, which moves back over frames of the
+            clip before it, owns those frames too.
     """
 
     length: int = 1
     stride: int = 1
     target: int | None = None
+    context: Sequence[int] = (0, 0)
+    last_clip_wins: bool = False
 
     def __post_init__(self) -> None:
         check_clip_len(self.length)
@@ -43,31 +49,70 @@ class ClipLayout:
             raise InputError(
                 f"A clip of {self.length} frames has no position {self.target}"
             )
+        if min(self.context) < 0 or not self.positions:
+            raise InputError(
+                f"A clip of {self.length} frames cannot have context={self.context}"
+            )
+
+    @property
+    def positions(self) -> range:
+        """Those that are predicted."""
+        if self.target is not None:
+            return range(self.target, self.target + 1)
+        before, after = self.context
+        return range(before, self.length - after)
 
     def predicted(self, frames: list[Item]) -> list[Item]:
         """Of the frames of whole clips, those that get a prediction."""
-        return frames if self.target is None else frames[self.target :: self.length]
+        positions = self.positions
+        return [each for at, each in enumerate(frames) if at % self.length in positions]
+
+    def period(self, overlap: int = 0) -> int:
+        """After how many frames of a video the clips start in the same way again."""
+        return self.stride * max(len(self.positions) - overlap, 1)
 
     def cut(self, items: Iterable[Item], overlap: int = 0) -> Iterator[Clip[Item]]:
-        """Cut items that are already ``stride`` apart into clips."""
-        if self.target is None:
-            return cut_clips(items, self.length, overlap)
-        return _clip_around_each(items, self.length, self.target)
+        """Cut items that are already ``stride`` apart into clips.
+
+        The overlap is that of the predicted positions, so one target has none.
+        """
+        first, count = self.positions.start, len(self.positions)
+        overlap = overlap if self.target is None else 0
+        windows = _window_around_each(items, self.length - count + 1, first)
+        clips = cut_clips(windows, count, overlap)
+        for clip in _yielding_to_later(clips) if self.last_clip_wins else clips:
+            head, *others = clip.items
+            owned = range(first + clip.owned.start, first + clip.owned.stop)
+            yield Clip([*head, *(window[-1] for window in others)], owned)
 
 
-def _clip_around_each(
-    items: Iterable[Item], length: int, target: int
-) -> Iterator[Clip[Item]]:
-    """A clip for each item, which stands at ``target``. The end items repeat."""
+def _window_around_each(
+    items: Iterable[Item], length: int, position: int
+) -> Iterator[list[Item]]:
+    """A new list for each item, which stands at ``position``. The end items repeat."""
     window: list[Item] = []
     for item in items:
-        window = [*(window or [item] * target), item]
+        window = [*(window or [item] * position), item]
         if len(window) == length:
-            yield Clip(window, range(target, target + 1))
+            yield window
             window = window[1:]
-    for start in range(len(window) - target):
-        filled = window[start:] + window[-1:] * length
-        yield Clip(filled[:length], range(target, target + 1))
+    for start in range(len(window) - position):
+        yield (window[start:] + window[-1:] * length)[:length]
+
+
+def _yielding_to_later(clips: Iterator[Clip[Item]]) -> Iterator[Clip[Item]]:
+    """Give the items that the last two clips share to the last one."""
+    held: list[Clip[Item]] = []
+    for clip in clips:
+        if len(held) == 2:
+            yield held.pop(0)
+        held.append(clip)
+    if len(held) == 2:
+        earlier, last = held
+        taken = min(last.owned.start, len(earlier.owned))
+        yield Clip(earlier.items, earlier.owned[: len(earlier.owned) - taken])
+        held = [Clip(last.items, range(last.owned.start - taken, last.owned.stop))]
+    yield from held
 
 
 def cut_clips(

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ _TRAINING_KEYS = (
     *("init_cfg", "pretrained", "checkpoint_path", "class_weight"),
     *("sampler", "train_cfg", "data_root"),
 )
+_CUTTING = dict(stride=1, last_clip_wins=False)  # a dataset's options, and defaults
 
 
 @dataclass
@@ -46,7 +47,10 @@ class LoadedModel:
 
     @property
     def clip(self) -> ClipLayout:
-        return as_clip_model(self.model).clip
+        """The model's clip, cut from footage as its test set is."""
+        dataset = self.config.test_dataloader.dataset
+        cutting = {key: dataset[key] for key in _CUTTING if key in dataset}
+        return replace(as_clip_model(self.model).clip, **cutting)
 
     @property
     def preprocessing(self) -> Preprocessing:
@@ -99,6 +103,8 @@ def build_model(full_config: dict, untrusted_source: object = None) -> LoadedMod
     if dataset is None or "model" not in full_config:
         raise InputError("The config needs a model, and a test_dataloader's pipeline")
     needed = dict(pipeline=dataset["pipeline"], overlap=dataset.get("overlap", 0))
+    # Defaults stay out, since stored results know the model by this config's hash.
+    needed |= {k: dataset[k] for k, v in _CUTTING.items() if dataset.get(k, v) != v}
     config = ConfigDict(
         plain(dict(model=full_config["model"], test_dataloader=dict(dataset=needed)))
     )

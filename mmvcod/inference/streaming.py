@@ -1,7 +1,9 @@
 """Running a model over a stream of frames, one clip in memory at a time."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -40,6 +42,7 @@ class ClipStreamer:
     ) -> None:
         self.fast = fast
         self.model = as_clip_model(fast.model)
+        self.clip = loaded.clip
         self.overlap = overlap
         self.upscaler = upscaler
         with DefaultScope.overwrite_default_scope("mmseg"):
@@ -50,12 +53,21 @@ class ClipStreamer:
     ) -> Iterator[np.ndarray]:
         """Yield a uint8 probability map for each RGB frame, in order."""
         prepared = map(self._prepare, frames)
-        for run in ([frame] for frame in prepared) if stills else [prepared]:
-            for clip in self.model.clip.cut(run, self.overlap):
+        if stills:
+            for frame in prepared:
+                yield from self._maps([frame])
+            return
+        phases = [self._maps(phase) for phase in _dealt(prepared, self.clip.stride)]
+        for phase in cycle(phases):
+            if (found := next(phase, None)) is None:
+                return
+            yield found
+
+    def _maps(self, frames: Iterable[_Frame]) -> Iterator[np.ndarray]:
+        for clip in self.clip.cut(frames, self.overlap):
+            if clip.owned:
                 with self.fast.running():
-                    self._encode(
-                        [f for f in dict.fromkeys(clip.items) if not f.features]
-                    )
+                    self._encode(dict.fromkeys(clip.items))
                     maps = probability_maps(self._decode(clip))
                 yield from maps
 
@@ -66,7 +78,8 @@ class ClipStreamer:
         packed = self._pipeline(dict(img=bgr, **shapes))
         return _Frame(packed["inputs"], packed["data_samples"])
 
-    def _encode(self, frames: list[_Frame]) -> None:
+    def _encode(self, distinct: Iterable[_Frame]) -> None:
+        frames = [frame for frame in distinct if not frame.features]
         if not frames:
             return
         batch = self.model.data_preprocessor(
@@ -85,9 +98,25 @@ class ClipStreamer:
         levels = zip(*(frame.features for frame in clip.items), strict=True)
         features = tuple(torch.cat(level) for level in levels)
         logits = self.model.decode_clip(features, clip.items[0].input_size)
-        positions = self.model.clip.predicted(list(range(len(clip.items))))
-        for at, frame_logits in zip(positions, logits, strict=True):
+        for at, frame_logits in zip(self.clip.positions, logits, strict=True):
             if at in clip.owned:  # one at a time, since these are at the source's size
                 sample = SegDataSample(metainfo=clip.items[at].sample.metainfo)
                 self.model.postprocess_result(frame_logits[None], [sample])
                 yield sample.seg_logits.data
+
+
+def _dealt(frames: Iterator[_Frame], count: int) -> list[Iterator[_Frame]]:
+    """Deal a stream out to ``count`` streams in turn, reading it only on demand."""
+    queues: list[deque[_Frame]] = [deque() for _ in range(count)]
+    arrivals = zip(frames, cycle(queues))
+
+    def drain(own: deque[_Frame]) -> Iterator[_Frame]:
+        while True:
+            while not own:
+                frame, queue = next(arrivals, (None, own))
+                if frame is None:
+                    return
+                queue.append(frame)
+            yield own.popleft()
+
+    return [drain(queue) for queue in queues]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmvcod.datasets.clips import cut_clips
+from mmvcod.datasets.clips import ClipLayout, cut_clips
 from mmvcod.errors import InputError
 
 
@@ -35,3 +35,23 @@ def test_worked_examples():
 def test_an_overlap_that_never_advances_is_refused():
     with pytest.raises(InputError, match="overlap=5, clip_len=5"):
         cut(9, 5, overlap=5)
+
+
+@given(st.integers(0, 30), st.integers(1, 5), st.integers(0, 3), st.integers(0, 3))
+def test_context_surrounds_the_predicted_frames(length, count, before, after):
+    layout = ClipLayout(before + count + after, context=(before, after))
+    clips = list(layout.cut(range(length)))
+    assert [clip.items[at] for clip in clips for at in clip.owned] == [*range(length)]
+    for clip in clips:
+        assert set(clip.owned) <= set(layout.positions)
+        start = clip.items[before] - before
+        expected = [start + at for at in range(layout.length)]
+        assert clip.items == [min(max(at, 0), length - 1) for at in expected]
+
+
+@given(st.integers(0, 30), st.integers(1, 6))
+def test_the_last_clip_can_own_all_its_frames(length, clip_len):
+    clips = list(ClipLayout(clip_len, last_clip_wins=True).cut(range(length)))
+    latest = {frame: n for n, clip in enumerate(clips) for frame in clip.items}
+    owners = [(c.items[at], n) for n, c in enumerate(clips) for at in c.owned]
+    assert owners == sorted(latest.items())

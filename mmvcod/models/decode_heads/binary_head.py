@@ -24,6 +24,8 @@ class BinaryHead(BaseDecodeHead):
             ``target`` names the sample's field to compare with, by default the mask.
         resize_to_input: Resize the logits to the input's size and then to the
             source's, as mmseg does. Otherwise they go straight to the source's.
+        input_align_corners: ``align_corners`` for the resize to the input's size, in
+            training too, where it differs from that of the resize to the source's.
         threshold: The probability above which ``pred_sem_seg`` is 1.
         **kwargs: For ``BaseDecodeHead``.
     """
@@ -34,6 +36,7 @@ class BinaryHead(BaseDecodeHead):
         channels: int,
         side_losses: dict[str, dict] | None = None,
         resize_to_input: bool = True,
+        input_align_corners: bool | None = None,
         threshold: float = 0.5,
         **kwargs: Any,
     ) -> None:
@@ -51,6 +54,10 @@ class BinaryHead(BaseDecodeHead):
             in_channels, channels, threshold=threshold, **defaults | kwargs
         )
         self.resize_to_input = resize_to_input
+        # mmseg's heads resize with this attribute, and its segmentors with their own.
+        self.source_align_corners = self.align_corners
+        if input_align_corners is not None:
+            self.align_corners: bool = input_align_corners
         self.side_targets: dict[str, str] = {}
         self.side_losses = nn.ModuleDict()
         for name, options in (side_losses or {}).items():

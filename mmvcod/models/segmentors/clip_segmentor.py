@@ -2,13 +2,17 @@
 
 from typing import Any
 
+import torch
+from mmengine.structures import PixelData
 from mmseg.models import EncoderDecoder
 from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
 from mmseg.utils import SampleList
 from torch import Tensor
 
 from mmvcod.datasets.clips import ClipLayout
 from mmvcod.errors import InputError
+from mmvcod.models.layers.common import bilinear
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.models.segmentors.contract import ClipModel, Features, frames_mixed_by
 from mmvcod.models.segmentors.loose_frames import are_loose, predict_as_video
@@ -19,13 +23,19 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
     """mmseg's ``EncoderDecoder``, run through ``encode_frames`` and ``decode_clip``.
 
     Args:
-        clip: ``length``, ``stride`` and ``target``; see ``ClipLayout``. The length
-            defaults to the ``num_frames`` of the model's temporal modules.
-        **kwargs: For ``EncoderDecoder``.
+        clip: The options of ``ClipLayout``. The length defaults to the
+            ``num_frames`` of the model's temporal modules.
+        **kwargs: For ``EncoderDecoder``. Its ``test_cfg`` has two more keys, for
+            scores that equal a published script's. With ``resize="probabilities"``
+            the sigmoid comes before the resize to the source's size. With
+            ``stretch="batch"``, ``test`` stretches each batch to 0..1 as a whole.
     """
 
     def __init__(self, clip: dict | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        self.align_corners: bool = getattr(
+            self.decode_head, "source_align_corners", self.align_corners
+        )
         mixed = frames_mixed_by(self)
         self.clip = ClipLayout(**{"length": mixed, **(clip or {})})
         if mixed not in (1, self.clip.length):
@@ -51,6 +61,27 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
         return super().predict(
             inputs, data_samples and self.clip.predicted(data_samples)
         )
+
+    def postprocess_result(
+        self, seg_logits: Tensor, data_samples: SampleList | None = None
+    ) -> SampleList:
+        options = self.test_cfg or {}
+        if data_samples and options.get("stretch") == "batch":
+            extremes = tuple(torch.stack(seg_logits.aminmax()).float().sigmoid())
+            for sample in data_samples:
+                sample.set_metainfo(dict(stretch_range=extremes))
+        if not data_samples or options.get("resize") != "probabilities":
+            return super().postprocess_result(seg_logits, data_samples)
+        for logits, sample in zip(seg_logits, data_samples, strict=True):
+            unsized = sample.metainfo | dict(ori_shape=logits.shape[1:])
+            (small,) = super().postprocess_result(
+                logits[None], [SegDataSample(metainfo=unsized)]
+            )
+            probability = bilinear(small.seg_logits.data[None], sample.ori_shape)[0]
+            mask = (probability > self.decode_head.threshold).to(probability)
+            sample.seg_logits = PixelData(data=probability)
+            sample.pred_sem_seg = PixelData(data=mask)
+        return data_samples
 
     def _forward(
         self, inputs: Tensor, data_samples: SampleList | None = None

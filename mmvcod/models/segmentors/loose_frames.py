@@ -20,8 +20,7 @@ def predict_as_video(
     for clip in model.clip.cut(range(len(frames))):
         chosen = tuple(level[clip.items] for level in features)
         logits = model.decode_clip(chosen, frames.shape[2:])
-        if model.clip.target is None:
-            logits = logits[list(clip.owned)]
+        logits = logits[[model.clip.positions.index(at) for at in clip.owned]]
         owners = [samples[clip.items[position]] for position in clip.owned]
         results += model.postprocess_result(logits, owners)
     return results
