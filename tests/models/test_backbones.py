@@ -104,3 +104,22 @@ def test_any_registered_backbone_can_be_the_encoder():
     x = torch.randn(1, 3, 64, 64)
     expected = backbone.projections[0](backbone.encoder(x)[0])
     torch.testing.assert_close(backbone(x)[0], expected, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("pretrained", [True, False])
+def test_batch_norm_is_frozen_only_in_a_pretrained_encoder(pretrained):
+    encoder = TimmEncoder("resnet10t", pretrained=pretrained).train()
+    assert encoder.model.bn1.training != pretrained
+
+
+@pytest.mark.parametrize("joint_norm", [True, False])
+def test_training_and_testing_normalise_the_scales_alike(joint_norm):
+    """With its running statistics set to one batch's, testing must repeat training."""
+    encoder = dict(type="TimmEncoder", model_name="resnet10t")
+    norm = dict(type="BN", momentum=None)
+    backbone = MultiScaleBackbone(encoder, None, 8, (0.5, 1, 1.5), 2, norm, joint_norm)
+    frames = torch.randn(8, 3, 192, 192) * torch.rand(8, 3, 1, 1)
+    with torch.no_grad():
+        trained, tested = backbone.train()(frames), backbone.eval()(frames)
+    error = max((a - b).norm() / a.norm() for a, b in zip(trained, tested, strict=True))
+    assert error < 0.05 if joint_norm else error > 0.3

@@ -8,7 +8,12 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from mmvcod.errors import InputError
-from mmvcod.models.layers.common import BATCH_NORM, bilinear, conv_norm_relu
+from mmvcod.models.layers.common import (
+    BATCH_NORM,
+    apply_to_views,
+    bilinear,
+    conv_norm_relu,
+)
 from mmvcod.models.layers.context import ContextProjection
 from mmvcod.models.layers.scale_merge import ScaleMerge
 
@@ -17,7 +22,7 @@ PVT_V2_B5 = dict(type="TimmEncoder", model_name="pvt_v2_b5")
 
 @MODELS.register_module()
 class MultiScaleBackbone(BaseModule):
-    """Run one encoder at several zoom levels and merge them at each pyramid level.
+    """Run one encoder at several scales and merge them at each pyramid level.
 
     The input is the largest view (576 pixels for 1.5 x 384), so that view holds
     real detail. The pyramid that comes out has the 1x view's sizes.
@@ -26,9 +31,11 @@ class MultiScaleBackbone(BaseModule):
         encoder: The config of any backbone.
         in_channels: The encoder's channels; a ``TimmEncoder`` knows its own.
         channels: Channels of every output level.
-        scales: Zoom levels, including 1.
-        num_heads: Channel groups that weigh the zoom levels independently.
+        scales: The scales, including 1.
+        num_heads: Channel groups that weigh the scales independently.
         norm_cfg: The norm of the projections and the merging.
+        joint_norm: In training, the projections take their batch statistics from
+            all scales together, as their running statistics are. ZoomNeXt does not.
         init_cfg: MMEngine's initialisation config.
     """
 
@@ -40,12 +47,14 @@ class MultiScaleBackbone(BaseModule):
         scales: Sequence[float] = (0.5, 1.0, 1.5),
         num_heads: int = 4,
         norm_cfg: dict = BATCH_NORM,
+        joint_norm: bool = True,
         init_cfg: dict | None = None,
     ) -> None:
         super().__init__(init_cfg)
         if 1 not in scales:
             raise InputError(f"scales must include 1, not only {scales}")
         self.scales = sorted(scales, reverse=True)
+        self.joint_norm = joint_norm
         self.encoder = MODELS.build(encoder)
         widths = in_channels or getattr(self.encoder, "out_channels", None)
         if not isinstance(widths, Sequence):
@@ -61,13 +70,25 @@ class MultiScaleBackbone(BaseModule):
 
     def forward(self, x: Tensor) -> tuple[Tensor, ...]:
         x = x.contiguous(memory_format=torch.channels_last)
+        sides = [int(side) for side in x.shape[2:]]  # a FLOP count traces them
         pyramids = []
         for scale in self.scales:
-            size = tuple(round(side * scale / self.scales[0]) for side in x.shape[2:])
-            levels = zip(self.projections, self.encoder(bilinear(x, size)), strict=True)
-            pyramids.append(tuple(project(level) for project, level in levels))
+            size = tuple(round(side * scale / self.scales[0]) for side in sides)
+            pyramids.append(self.encoder(bilinear(x, size)))
+        if self.joint_norm:
+            levels = self._project(pyramids)
+        else:
+            alone = [self._project([pyramid]) for pyramid in pyramids]
+            levels = [[view for (view,) in level] for level in zip(*alone, strict=True)]
         if not self.merges:
-            return pyramids[0]
+            return tuple(views[0] for views in levels)
         return tuple(
-            merge(views) for merge, *views in zip(self.merges, *pyramids, strict=True)
+            merge(views) for merge, views in zip(self.merges, levels, strict=True)
         )
+
+    def _project(self, pyramids: list[Sequence[Tensor]]) -> list[list[Tensor]]:
+        """From a pyramid for each scale to the projected views of each level."""
+        *fine, coarsest = zip(*pyramids, strict=True)
+        *blocks, context = self.projections
+        pairs = zip(blocks, fine, strict=True)
+        return [*(apply_to_views(*pair) for pair in pairs), context(coarsest)]

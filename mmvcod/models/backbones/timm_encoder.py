@@ -27,8 +27,8 @@ class TimmEncoder(BaseModule):
             path for a file in timm's or the official layout, ``False`` for none.
         out_indices: The stages to return.
         with_cp: Recompute each block in the backward pass to save memory.
-        norm_eval: Keep the statistics of batch norm, where the model has any.
-            One set has to serve every zoom level, from batches of few scenes.
+        norm_eval: Keep the batch-norm statistics of pretrained weights, since one
+            set has to serve every scale. From random weights there are none to keep.
         **kwargs: For ``timm.create_model``.
     """
 
@@ -47,6 +47,7 @@ class TimmEncoder(BaseModule):
         self.model_name = model_name
         self.pretrained = pretrained
         self.norm_eval = norm_eval
+        self.starts_trained = pretrained is not False
         self.model = cast(Any, timm.create_model(model_name, **kwargs))
         self._unpruned_keys = set(self.model.state_dict())
         self.out_indices = self.model.prune_intermediate_layers(
@@ -99,8 +100,8 @@ class TimmEncoder(BaseModule):
 
     def train(self, mode: bool = True) -> "TimmEncoder":
         super().train(mode)
-        for module in self.modules():
-            if self.norm_eval and isinstance(module, nn.modules.batchnorm._BatchNorm):
+        for module in self.modules() if self.norm_eval and self.starts_trained else ():
+            if isinstance(module, nn.modules.batchnorm._BatchNorm):
                 module.eval()
         return self
 

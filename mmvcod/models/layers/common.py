@@ -1,10 +1,12 @@
 """Small pieces that several components share."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import torch
 import torch.nn.functional as F
 from mmcv.cnn import ConvModule
-from torch import Tensor
+from torch import Tensor, nn
 
 BATCH_NORM = dict(type="BN")
 
@@ -27,6 +29,25 @@ def conv_norm_relu(
         norm_cfg=norm_cfg,
         **kwargs,
     )
+
+
+def apply_to_views(block: ConvModule, views: Sequence[Tensor]) -> list[Tensor]:
+    """Run a ``conv_norm_relu`` on maps of several sizes as if they were one batch.
+
+    One at a time, each would train on its own batch-norm statistics, and then be
+    tested on the running blend of them all.
+    """
+    is_batch_norm = isinstance(block.norm, nn.modules.batchnorm._BatchNorm)
+    if len(views) == 1 or not (is_batch_norm and block.norm.training):
+        return [block(view) for view in views]
+    maps = [block.conv(view).permute(0, 2, 3, 1) for view in views]  # (N, H, W, C)
+    pixels = torch.cat([each.flatten(1, 2) for each in maps], dim=1)  # (N, P, C)
+    normed = block.activate(block.norm(pixels[:, :, None].permute(0, 3, 1, 2)))
+    parts = normed.permute(0, 2, 3, 1).split([m[0, ..., 0].numel() for m in maps], 1)
+    return [
+        part.reshape(each.shape).contiguous().permute(0, 3, 1, 2)
+        for part, each in zip(parts, maps, strict=True)
+    ]
 
 
 def bilinear(x: Tensor, size: tuple[int, ...]) -> Tensor:
