@@ -12,4 +12,18 @@ setup(
         *(f"mmvcod.configs.{folder}" for folder in config_folders),
     ],
     package_dir={"mmvcod": "mmvcod", "mmvcod.configs": "configs"},
+    package_data={
+        "": [
+            "*.yaml",
+            "*.yml",
+            "*.md",
+            "*.html",
+            "*.css",
+            "*.js",
+            "*.json",
+            "*.npz",
+            "*.pth",
+            "*.safetensors",
+        ]
+    },
 )
