@@ -1,4 +1,4 @@
-"""Errors that the user can mend. The command line prints them with no traceback."""
+"""Errors that the user can fix. The command line prints them with no traceback."""
 
 import traceback
 from collections.abc import Iterable

@@ -7,6 +7,8 @@ model = dict(
     neck=[dict(type="MFSNeck", in_channels=widths)],
     decode_head=dict(in_channels=widths, channels=32),
 )
-_base_.train_dataloader.dataset.pipeline[2].scale = (384, 384)
-_base_.val_dataloader.dataset.pipeline[1].scale = (384, 384)
-_base_.test_dataloader.dataset.pipeline[1].scale = (384, 384)
+_base_.train_pipeline[2].scale = (384, 384)
+_base_.test_pipeline[1].scale = (384, 384)
+train_dataloader = dict(dataset=dict(pipeline=_base_.train_pipeline))
+val_dataloader = dict(dataset=dict(pipeline=_base_.test_pipeline))
+test_dataloader = dict(dataset=dict(pipeline=_base_.test_pipeline))

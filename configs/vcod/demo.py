@@ -33,7 +33,7 @@ train_pipeline = [
     dict(type="PackSegInputs"),
 ]
 test_pipeline = [
-    dict(type="LoadFrame"),
+    dict(type="LoadImageFromFile"),
     resize,
     dict(type="LoadMask"),
     dict(type="PackSegInputs"),
@@ -62,7 +62,7 @@ optim_wrapper = dict(
     # At the full rate, noise in TAA's kernels lets the texture drown the motion.
     paramwise_cfg=dict(custom_keys={"neck.1": dict(lr_mult=0.04)}),
 )
-train_cfg = dict(_delete_=True, type="IterBasedTrainLoop", max_iters=700)
+train_cfg = dict(_delete_=True, type="ResumableTrainLoop", max_iters=700)
 custom_hooks = [dict(type="FreezeNormHook", settle=0.25)]
 default_hooks = dict(
     logger=dict(log_metric_by_epoch=False),

@@ -5,7 +5,7 @@ from mmvcod.errors import require_framework
 
 require_framework()
 
-from mmvcod.apis.convert import convert_zoomnext
+from mmvcod.apis.convert import convert_weights, convert_zoomnext
 from mmvcod.apis.demo import run_demo
 from mmvcod.engine.runs import save_maps, test_model, train_model
 from mmvcod.inference.export import export_model
@@ -15,6 +15,7 @@ from mmvcod.inference.inferencer import VCODInferencer
 __all__ = [
     "FrameResult",
     "VCODInferencer",
+    "convert_weights",
     "convert_zoomnext",
     "export_model",
     "run_demo",

@@ -16,6 +16,7 @@ from mmvcod.media.drawing import side_by_side
 from mmvcod.media.files import write_json
 from mmvcod.media.images import read_frame, read_map, resize_to, write_image
 from mmvcod.media.masks import read_mask
+from mmvcod.media.records import claim_folder
 from mmvcod.media.video_writer import video_writer
 from mmvcod.zoo.config_edits import set_data, set_max_iters
 from mmvcod.zoo.configs import load_config
@@ -34,9 +35,22 @@ def run_demo(
     test_sequences: int = 12,
 ) -> dict:
     """Run the demo in the folder ``out``, and return its ``summary.json``."""
-    started = time.perf_counter()
     out = Path(out)
-    _claim(out)
+    _check_ours(out)
+    with claim_folder(out, "demo"):
+        for name in _FOLDERS:
+            shutil.rmtree(out / name, ignore_errors=True)
+        return _run(out, seed, max_iters, train_sequences, test_sequences)
+
+
+def _run(
+    out: Path,
+    seed: int,
+    max_iters: int | None,
+    train_sequences: int,
+    test_sequences: int,
+) -> dict:
+    started = time.perf_counter()
     rng = np.random.default_rng(seed)
     for split, count, length in (
         ("train", train_sequences, 10),
@@ -70,12 +84,10 @@ def run_demo(
     return summary
 
 
-def _claim(out: Path) -> None:
-    """Clear an earlier demo's folders, but never anything else's."""
-    if (out / _MARKER).exists():
-        for name in _FOLDERS:
-            shutil.rmtree(out / name, ignore_errors=True)
-    elif out.exists() and (not out.is_dir() or any(out.iterdir())):
+def _check_ours(out: Path) -> None:
+    """Mark a new folder as the demo's, and refuse one that holds anything else."""
+    is_used = out.exists() and (not out.is_dir() or any(out.iterdir()))
+    if is_used and not (out / _MARKER).exists():
         raise InputError(f"{out} is not empty and holds no demo. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).touch()

@@ -6,7 +6,11 @@ from pathlib import Path
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, default=Path("work_dirs/demo"), metavar="DIR"
+        "--out",
+        type=Path,
+        default=Path("work_dirs/demo"),
+        metavar="DIR",
+        help="for the data, the model and the results (default: %(default)s)",
     )
     parser.add_argument(
         "--seed", type=int, default=0, help="for the data and the model"

@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _describe(error: Exception) -> str | None:
-    """One line for an error that the user can mend."""
+    """One line for an error that the user can fix."""
     if isinstance(error, ImportError) and not isinstance(error, MissingFrameworkError):
         return _NO_LIBGL if "libGL" in str(error) else None
     if isinstance(error, OSError) and error.filename:

@@ -39,11 +39,11 @@ def add_cfg_options(parser: argparse.ArgumentParser, example: str) -> None:
     )
 
 
-def add_speed_arguments(parser: argparse.ArgumentParser) -> None:
+def add_speed_arguments(parser: argparse.ArgumentParser, default: str = "auto") -> None:
     parser.add_argument(
         "--precision",
         choices=["auto", "fp32", "bf16", "fp16"],
-        help="default: auto, the fastest that the device has",
+        help=f"auto is the fastest that the device has (default: {default})",
     )
     parser.add_argument(
         "--compile", action="store_true", help="use torch.compile, for long GPU jobs"
@@ -55,17 +55,30 @@ def speed_options(args: argparse.Namespace) -> dict:
     return {key: value for key, value in given.items() if value}
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+def add_run_arguments(parser: argparse.ArgumentParser, config_help: str = "") -> None:
     parser.add_argument(
-        "config", help="a config file, or a shipped one: vcod/yuv20k.py"
+        "config",
+        help=f"a config file, or a shipped one such as vcod/yuv20k.py{config_help}",
     )
-    parser.add_argument("--data-root", metavar="DIR", help="the dataset's folder")
+    parser.add_argument(
+        "--data-root",
+        action="append",
+        metavar="DIR",
+        help="the dataset's folder; repeat the option for several datasets",
+    )
     add_split_arguments(parser)
     parser.add_argument("--work-dir", metavar="DIR", help="for logs and checkpoints")
-    parser.add_argument("--amp", action="store_true", help="use mixed precision")
+    parser.add_argument(
+        "--amp",
+        action="store_true",
+        help="use mixed precision: bf16 where the device has it, or else fp16 on a GPU",
+    )
     add_cfg_options(parser, "train_cfg.max_epochs=20")
     parser.add_argument(
-        "--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none"
+        "--launcher",
+        choices=["none", "pytorch", "slurm", "mpi"],
+        default="none",
+        help="what started the processes of a distributed run; torchrun is detected",
     )
     parser.add_argument(
         "--local-rank", "--local_rank", default="0", help=argparse.SUPPRESS
@@ -80,18 +93,16 @@ def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
         split_loader: The loader that ``--split`` is for.
     """
     require_framework()
-    from mmvcod.engine.precision import use_mixed_precision
-    from mmvcod.zoo.config_edits import set_data, set_options
+    from mmvcod.zoo.config_edits import LOADERS, set_data, set_options
     from mmvcod.zoo.configs import load_config
 
     os.environ.setdefault("LOCAL_RANK", args.local_rank)
     cfg = load_config(args.config)
-    set_data(cfg, data_root=args.data_root, splits=args.splits)
+    loaders = LOADERS[LOADERS.index(split_loader) :]  # the one that counts is first
+    set_data(cfg, loaders, data_root=args.data_root, splits=args.splits)
     set_data(cfg, (split_loader,), split=args.split)
     set_options(cfg, args.cfg_options)
     cfg.launcher = args.launcher
     if args.work_dir:
         cfg.work_dir = args.work_dir
-    if args.amp:
-        use_mixed_precision(cfg)
     return cfg

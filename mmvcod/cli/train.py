@@ -12,7 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="go on from the work folder's last checkpoint",
     )
-    parser.add_argument("--load-from", metavar="CKPT", help="the stage-one checkpoint")
+    parser.add_argument(
+        "--load-from",
+        metavar="CKPT",
+        help="the weights to start from, such as stage one; a head that does not fit "
+        "starts afresh",
+    )
     parser.add_argument(
         "--pretrained",
         metavar="FILE",
@@ -40,9 +45,12 @@ def run(args: argparse.Namespace) -> None:
     from mmengine.dist import is_main_process
 
     from mmvcod.apis import train_model
+    from mmvcod.engine.precision import use_mixed_precision
     from mmvcod.zoo import config_edits
 
     config_edits.set_data(cfg, ("train_dataloader",), cache_dir=args.cache_dir)
+    if args.amp:
+        use_mixed_precision(cfg)
     if args.resume:
         cfg.resume = True
     if args.load_from:

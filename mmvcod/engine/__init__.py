@@ -1,6 +1,7 @@
 """Runner, loops, hooks and checkpoints. Importing registers all of mmvcod."""
 
-import mmvcod.models  # noqa: F401
+import mmvcod.models
+import mmvcod.zoo.configs  # noqa: F401
 from mmvcod.engine.checkpoint_hook import SafeCheckpointHook
 from mmvcod.engine.hooks import (
     ClipOverlayHook,
@@ -8,6 +9,7 @@ from mmvcod.engine.hooks import (
     ProgressBarHook,
     SafeLoggerHook,
     SaveFramesHook,
+    ShowFramesHook,
 )
 from mmvcod.engine.loops import ClipTestLoop, ClipValLoop, FastTestLoop
 from mmvcod.engine.precision import AutocastOptimWrapper
@@ -27,4 +29,5 @@ __all__ = [
     "SafeCheckpointHook",
     "SafeLoggerHook",
     "SaveFramesHook",
+    "ShowFramesHook",
 ]

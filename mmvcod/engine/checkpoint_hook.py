@@ -69,7 +69,8 @@ class SafeCheckpointHook(CheckpointHook):
             self._init_rule(self.rules, [next(iter(metrics))])
         step = runner.epoch if self.by_epoch else runner.iter
         for key, rule in zip(self.key_indicators, self.rules, strict=True):
-            prefix = f"best_{key}_".replace("/", "_")
+            # cod/sm_select is S-measure too, and its files are named for that.
+            prefix = f"best_{key.removesuffix('_select')}_".replace("/", "_")
             best, record = None, self.init_value_map[rule]
             for path in self.saved(runner, prefix):
                 score = read_checkpoint(path)["meta"].get("score", record)

@@ -67,6 +67,20 @@ def load_weights(
         partial: Modules marked ``starts_as_identity`` may be absent as a whole,
             as stage two's are from a stage-one checkpoint.
     """
+    if problems := misfits(model, weights, partial):
+        details = "; ".join(
+            f"{kind}: {some(keys, 3)}" for kind, keys in problems.items()
+        )
+        raise InputError(f"{source} does not fit this config's model. Keys {details}")
+    own = model.state_dict()
+    model.load_state_dict(own | dict(weights))
+    return [key for key in own if key not in weights]
+
+
+def misfits(
+    model: nn.Module, weights: Mapping[str, Tensor], partial: bool = False
+) -> dict[str, list[str]]:
+    """The keys that keep weights from loading, by the kind of their fault."""
     own = model.state_dict()
     new_modules = tuple(
         f"{name}."
@@ -75,12 +89,13 @@ def load_weights(
         and getattr(module, "starts_as_identity", False)
         and not any(key.startswith(f"{name}.") for key in weights)
     )
-    absent = [key for key in own if key not in weights]
     problems = {
         "missing": [
             key
-            for key in absent
-            if not key.startswith(new_modules) and "num_batches_tracked" not in key
+            for key in own
+            if key not in weights
+            and not key.startswith(new_modules)
+            and "num_batches_tracked" not in key
         ],
         "unexpected": [key for key in weights if key not in own],
         "of another shape": [
@@ -89,13 +104,7 @@ def load_weights(
             if key in weights and weights[key].shape != own[key].shape
         ],
     }
-    if any(problems.values()):
-        details = "; ".join(
-            f"{kind}: {some(keys, 3)}" for kind, keys in problems.items() if keys
-        )
-        raise InputError(f"{source} does not fit this config's model. Keys {details}")
-    model.load_state_dict(own | dict(weights))
-    return absent
+    return {kind: keys for kind, keys in problems.items() if keys}
 
 
 def weights_fingerprint(model: nn.Module, settings: str = "") -> str:

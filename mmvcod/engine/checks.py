@@ -1,60 +1,42 @@
 """Checks that keep a run from being silently wrong."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mmengine.hooks import Hook
+import numpy as np
+import torch
 from mmengine.logging import print_log
-from mmengine.runner import Runner
+from mmseg.datasets.transforms import LoadAnnotations
+from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from torch import nn
 
-from mmvcod.data.tables import name_key
+from mmvcod.data.split_names import shared_names
 from mmvcod.datasets import ClipDataset
 from mmvcod.errors import InputError, some
 from mmvcod.models.segmentors.adapter import as_clip_model
 
-
-class DivergenceHook(Hook):
-    """Stop at a loss or a weight that is not finite, before it can be saved."""
-
-    priority = "VERY_HIGH"
-
-    def after_train_iter(
-        self,
-        runner: Runner,
-        batch_idx: int,
-        data_batch: Any = None,
-        outputs: Any = None,
-    ) -> None:
-        if not outputs["loss"].isfinite():
-            _stop(f"The loss is {outputs['loss'].item()} at step {runner.iter + 1}")
-
-    def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        # A gradient can overflow while the loss of its step is still finite.
-        if not all(weight.isfinite().all() for weight in runner.model.parameters()):
-            _stop(f"Weights are not finite after step {checkpoint['meta']['iter']}")
+_MASKS_SAMPLED = 64
 
 
-def _stop(cause: str) -> None:
-    raise InputError(
-        f"{cause}, so training stopped. Earlier checkpoints are kept. "
-        "Try a lower learning rate, or optim_wrapper.clip_grad.max_norm=1."
-    )
+def plain_datasets(dataset: Any) -> Iterator[Any]:
+    """The datasets inside wrappers such as ``ConcatDataset`` and ``RepeatDataset``."""
+    if hasattr(dataset, "datasets") or hasattr(dataset, "dataset"):
+        for part in getattr(dataset, "datasets", None) or [dataset.dataset]:
+            yield from plain_datasets(part)
+    else:
+        yield dataset
 
 
 def checked_names(model: nn.Module, dataset: Any) -> list[str]:
     """The dataset's sequence names, once its clips are known to fit the model."""
-    if not isinstance(dataset, ClipDataset):  # a wrapper, or not clips at all
-        inner = getattr(dataset, "datasets", None) or [
-            getattr(dataset, "dataset", None)
-        ]
-        return [
-            name
-            for part in inner
-            if part is not None
-            for name in checked_names(model, part)
-        ]
+    parts = [part for part in plain_datasets(dataset) if isinstance(part, ClipDataset)]
+    for part in parts:
+        _check_clips(model, part)
+    return [name for part in parts for name in part.unit_names]
+
+
+def _check_clips(model: nn.Module, dataset: ClipDataset) -> None:
     for name, module in model.named_modules():
         if getattr(module, "num_frames", 1) not in (1, dataset.clip_len):
             raise InputError(
@@ -67,13 +49,57 @@ def checked_names(model: nn.Module, dataset: Any) -> list[str]:
             f"The model needs datasets with clip_len={clip.length} and "
             f"target={clip.target}, not {given.length} and {given.target}."
         )
-    return dataset.unit_names
+
+
+def check_mask_loader(model: Any, dataset: Any) -> None:
+    """Refuse mmseg's loader on masks whose foreground it takes for ``ignore_index``."""
+    if getattr(model, "num_classes", None) != 2:
+        return
+    for part in plain_datasets(dataset):
+        steps = getattr(getattr(part, "pipeline", None), "transforms", ())
+        loaders = [step for step in steps if type(step) is LoadAnnotations]
+        if not loaders or isinstance(part, ClipDataset):
+            continue
+        pixels = np.zeros(256, np.int64)
+        for index in range(0, len(part), len(part) // _MASKS_SAMPLED + 1):
+            labels = loaders[0](part.get_data_info(index))["gt_seg_map"]
+            pixels += np.bincount(labels.ravel(), minlength=256)
+        if pixels[2:255].any() or (pixels[255] and not pixels[1]):
+            raise InputError(
+                f"{part.data_root}: the masks are not labelled 0 and 1, and "
+                "LoadAnnotations takes 255 for 'ignore', so the model would learn "
+                "background alone. Put LoadMask in its place in the pipeline."
+            )
+
+
+def check_losses(model: nn.Module) -> None:
+    """Refuse a loss of mmseg's that does not prefer the right answer on one logit.
+
+    Several of them take the only channel for class 0, which is the background.
+    """
+    labels = torch.ones(2, 4, 4, dtype=torch.long).triu()
+    right = (4.0 * labels - 2)[:, None]
+    for name, head in model.named_modules():
+        if not isinstance(head, BaseDecodeHead) or head.out_channels != 1:
+            continue
+        for loss in head.modules():
+            if not type(loss).__module__.startswith("mmseg.models.losses"):
+                continue
+            try:
+                misleads = loss(right, labels).sum() >= loss(-right, labels).sum()
+            except Exception:  # it takes other inputs; the first step will tell
+                continue
+            if misleads:
+                raise InputError(
+                    f"{name} has one logit, on which mmseg's {type(loss).__name__} "
+                    "would learn the background. Use SoftIoULoss, or CrossEntropyLoss "
+                    "with use_sigmoid=True, or a head with two output channels."
+                )
 
 
 def name_overlap(names: list[str], trained_on: Iterable[str], purpose: str) -> None:
     """Warn of validation or test sequences that the weights have been trained on."""
-    seen = {name_key(name) for name in trained_on}
-    if shared := [name for name in names if name_key(name) in seen]:
+    if shared := shared_names(names, trained_on):
         print_log(
             f"{len(shared)} of {len(names)} {purpose} sequences share their name with "
             f"training data, so scores may be too high: {some(shared, 20)}",

@@ -2,6 +2,7 @@
 
 import torch
 from mmengine.device import get_device
+from mmengine.device import utils as mmengine_device
 from torch import nn
 
 from mmvcod.errors import InputError
@@ -9,10 +10,20 @@ from mmvcod.errors import InputError
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
 
+def default_device() -> str:
+    """A GPU if there is one, here and for MMEngine, but never Apple's MPS.
+
+    MPS lacks operations that the models need, such as pooling 144 pixels to 96.
+    """
+    if get_device() == "mps":
+        mmengine_device.DEVICE = "cpu"
+    return get_device()
+
+
 def find_device(name: str | None) -> torch.device:
     """The named device, or a GPU if there is one."""
     try:
-        return torch.empty(0, device=name or get_device()).device
+        return torch.empty(0, device=name or default_device()).device
     except (RuntimeError, AssertionError) as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"Cannot use the device '{name}': {cause}") from error

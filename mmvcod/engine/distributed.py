@@ -2,17 +2,18 @@
 
 import atexit
 import os
+import sys
 from typing import Any
 from unittest.mock import patch
 
 import torch
-from mmengine.device import get_device
 from mmengine.dist import broadcast, is_distributed
 from mmengine.hooks import Hook
 from mmengine.model import revert_sync_batchnorm
 from mmengine.runner import Runner
 from torch import nn
 
+from mmvcod.engine.devices import default_device
 from mmvcod.errors import InputError
 
 
@@ -31,18 +32,18 @@ class DistributedRunner(Runner):
         super().__init__(*args, launcher=launcher, **kwargs)
         if self.distributed:
             self.register_hook(_ShareBuffersHook())
+            self.register_hook(_LeaveTogetherHook(), priority="LOWEST")
 
     def setup_env(self, env_cfg: dict) -> None:
-        if self.distributed and not is_distributed():
-            atexit.register(_leave_process_group)
-        if get_device() != "cpu":
+        atexit.unregister(_leave_process_group)  # until this run has ended well
+        if default_device() != "cpu":
             return super().setup_env(env_cfg)
         dist_cfg = dict(env_cfg.get("dist_cfg", {}), backend="gloo")
         with patch("torch.cuda.set_device"):  # each of MMEngine's launchers calls it
             return super().setup_env(dict(env_cfg, dist_cfg=dist_cfg))
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
-        if self.distributed and get_device() == "cpu":
+        if self.distributed and default_device() == "cpu":
             model = revert_sync_batchnorm(model)  # it runs on GPUs only
             self.cfg.sync_bn = None
             default = dict(
@@ -67,6 +68,17 @@ class _ShareBuffersHook(Hook):
     after_train = before_val
 
 
+class _LeaveTogetherHook(Hook):
+    """Close the process group at exit, but never after an error.
+
+    Under NCCL, closing waits for all ranks, and the others would be waiting for
+    this one's gradients.
+    """
+
+    def after_run(self, runner: Runner) -> None:
+        atexit.register(_leave_process_group)
+
+
 def _leave_process_group() -> None:
-    if is_distributed():
+    if is_distributed() and not hasattr(sys, "last_value"):  # an uncaught exception
         torch.distributed.destroy_process_group()

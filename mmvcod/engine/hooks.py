@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import matplotlib
 import numpy as np
 from mmengine.dist import master_only
 from mmengine.hooks import Hook, LoggerHook
+from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 from mmseg.structures import SegDataSample
@@ -18,7 +20,7 @@ from tqdm import tqdm
 from mmvcod.datasets.transforms.loading import load_pixels
 from mmvcod.engine.checkpoints import plain
 from mmvcod.errors import InputError
-from mmvcod.evaluation.metric import probability_map
+from mmvcod.evaluation.metric import probability_map, save_published_map, truth_of
 from mmvcod.media.drawing import side_by_side
 from mmvcod.media.files import write_text
 from mmvcod.media.images import resize_to, write_image
@@ -31,26 +33,30 @@ class FreezeNormHook(Hook):
     A batch of one or two clips shows one or two scenes. Normalising by their
     statistics would tie clips to each other and differ from test time.
 
+    A head that starts afresh has none, and gathers its own.
+
     Args:
-        settle: With no stage one, the share of the run, at its end, that keeps
-            the statistics gathered so far. Each zoom level trains on its own
-            statistics but is tested on a blend, which the weights then adapt to.
+        settle: Statistics that are gathered are kept for this share of the run,
+            at its end, so that the weights adapt to them.
     """
 
     def __init__(self, settle: float = 0.0) -> None:
         self.settle = settle
 
     def before_train(self, runner: Runner) -> None:
-        self._norms = [
-            module
-            for module in runner.model.modules()
+        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        fresh = tuple(f"{name}." for name in runner.cfg.get("fresh_modules", ()))
+        has_start = bool(runner.cfg.get("stage_one"))
+        self._is_loaded = {
+            module: has_start and not name.startswith(fresh)
+            for name, module in model.named_modules()
             if isinstance(module, nn.modules.batchnorm._BatchNorm)
-        ]
+        }
 
     def before_train_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
         settling = runner.iter >= (1 - self.settle) * runner.max_iters
-        if settling or runner.cfg.get("stage_one"):
-            for norm in self._norms:
+        for norm, is_loaded in self._is_loaded.items():
+            if settling or is_loaded:
                 norm.eval()
 
 
@@ -95,8 +101,10 @@ class SafeLoggerHook(LoggerHook):
 class SaveFramesHook(Hook):
     """Save each scored test frame as ``<folder>/<sequence>/<frame>``.
 
+    With several test sets, each has a folder of its own inside.
+
     Args:
-        out_dir: For 8-bit probability maps at the mask's size, as PNG.
+        out_dir: For PNG maps at the mask's size, stretched as the papers save them.
         show_dir: For frame | truth | prediction pictures, as JPEG.
     """
 
@@ -111,15 +119,50 @@ class SaveFramesHook(Hook):
         data_batch: Any = None,
         outputs: Sequence[SegDataSample] = (),
     ) -> None:
+        part = getattr(runner.test_loop, "set_name", "")
         for sample in outputs:
             if not sample.get("scored", True):
                 continue
-            pred = probability_map(sample.seg_logits.data)
             if self.out_dir:
-                write_image(_target(self.out_dir, sample, ".png"), pred)
+                path = _target(Path(self.out_dir, part), sample, ".png")
+                save_published_map(path, sample)
             if self.show_dir:
+                pred = probability_map(sample.seg_logits.data)
                 picture = _picture(sample, pred, pred.shape)
-                write_image(_target(self.show_dir, sample, ".jpg"), picture)
+                write_image(_target(Path(self.show_dir, part), sample, ".jpg"), picture)
+
+
+@HOOKS.register_module()
+class ShowFramesHook(Hook):
+    """Show frame | truth | prediction in a window, for each scored test frame.
+
+    Args:
+        wait_time: Seconds for each picture; 0 waits for the space bar.
+    """
+
+    def __init__(self, wait_time: float = 2.0) -> None:
+        self.wait_time = wait_time
+
+    def before_test(self, runner: Runner) -> None:
+        self._has_display = matplotlib.get_backend().lower() != "agg"
+        if not self._has_display:
+            runner.logger.warning(
+                "There is no display to show pictures on. Save them with --show-dir."
+            )
+
+    @master_only
+    def after_test_iter(
+        self,
+        runner: Runner,
+        batch_idx: int,
+        data_batch: Any = None,
+        outputs: Sequence[SegDataSample] = (),
+    ) -> None:
+        for sample in outputs:
+            if self._has_display and sample.get("scored", True):
+                pred = probability_map(sample.seg_logits.data)
+                picture = _picture(sample, pred, pred.shape)
+                runner.visualizer.show(picture, sample.img_path, self.wait_time)
 
 
 @HOOKS.register_module()
@@ -158,7 +201,7 @@ class ClipOverlayHook(Hook):
 def _picture(
     sample: SegDataSample, pred: np.ndarray, shape: tuple[int, ...]
 ) -> np.ndarray:
-    truth = (sample.gt_sem_seg.data[0] == 1).byte().mul(255).cpu().numpy()
+    truth = truth_of(sample).astype(np.uint8) * 255
     return side_by_side(
         resize_to(load_pixels(sample.metainfo, pred.shape), shape),
         resize_to(truth, shape) > 127,
@@ -166,7 +209,7 @@ def _picture(
     )
 
 
-def _target(folder: str, sample: SegDataSample, suffix: str) -> Path:
+def _target(folder: Path, sample: SegDataSample, suffix: str) -> Path:
     name = sample.get("frame") or Path(sample.img_path).stem
     target = Path(folder, sample.get("sequence", ""), name + suffix)
     for source in (sample.img_path, sample.seg_map_path):

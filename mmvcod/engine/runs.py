@@ -1,6 +1,7 @@
 """Training and testing through MMEngine's runner."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from mmvcod.evaluation.compare import Dataset
 from mmvcod.evaluation.folders import read_dataset
 from mmvcod.media.files import OUT_OF_SPACE
 from mmvcod.zoo.config_edits import set_data
-from mmvcod.zoo.configs import check_limits, load_config
+from mmvcod.zoo.configs import check_limits, load_config, nodes_with
 
 _RUN_COUNTER = count()
 
@@ -54,15 +55,26 @@ def test_model(
         checkpoint: Weights that fit its model.
         out_dir: Save probability maps as ``<out_dir>/<sequence>/<frame>.png``.
         show_dir: Save frame | truth | prediction pictures likewise.
+
+    Returns:
+        The scores, such as ``cod/sm``. With several test sets, each key and each
+        saved path starts with the set's name.
     """
     cfg = load_config(config)
     cfg.load_from = str(checkpoint)
-    if out_dir or show_dir:
-        folders = dict(out_dir=out_dir, show_dir=show_dir)
-        save = {key: str(folder) for key, folder in folders.items() if folder}
+    folders = dict(out_dir=out_dir, show_dir=show_dir)
+    save = {key: str(folder) for key, folder in folders.items() if folder}
+    if save:
         hooks = cfg.get("custom_hooks") or []
         cfg.custom_hooks = [*hooks, dict(type="SaveFramesHook", **save)]
-    return _run(cfg, ClipRunner.test)
+
+    def test(runner: ClipRunner) -> dict:
+        with ExitStack() as claims:
+            for folder in {Path(folder).resolve() for folder in save.values()}:
+                claims.enter_context(runner.claim(folder, "test"))
+            return runner.test()
+
+    return _run(cfg, test)
 
 
 test_model.__test__ = False  # type: ignore[attr-defined]  # not for pytest to collect
@@ -78,7 +90,9 @@ def save_maps(
     """Run a checkpoint on any dataset, in place of its config's own test data."""
     cfg = load_config(config)
     cfg.update(work_dir=str(work_dir), test_evaluator=[])
-    set_data(cfg, data_root=dataset.root, split=dataset.split or "test")
+    cfg.test_dataloader.dataset = next(nodes_with(cfg.test_dataloader, "data_root"))
+    split = dataset.settled().split
+    set_data(cfg, ("test_dataloader",), data_root=dataset.root, split=split)
     protocol = read_dataset(dataset.root, dataset.protocol)[1]
     cfg.test_dataloader.dataset.update(
         splits=dataset.splits, stills=not protocol.by_sequence

@@ -1,13 +1,15 @@
 """A training loop that can go on from any step as if it had never stopped."""
 
+import math
 import random
 from collections.abc import Iterator
-from itertools import count, islice
+from fractions import Fraction
+from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
 import torch
-from mmengine.dist import get_rank
+from mmengine.dist import get_rank, get_world_size
 from mmengine.runner import EpochBasedTrainLoop, Runner
 from mmseg.registry import LOOPS
 from torch import nn
@@ -34,6 +36,8 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         dataloader: MMEngine passes it.
         max_epochs: The run's length.
         max_iters: Or its length in steps, which then count as one long epoch.
+        schedule_epochs: In a run by steps, how many epochs it stands for to a
+            scheduler that counts them. By default, its passes over the data.
         **kwargs: ``val_begin``, ``val_interval`` and ``dynamic_intervals``, in
             the same unit as the length.
     """
@@ -44,6 +48,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         dataloader: DataLoader | dict,
         max_epochs: int | None = None,
         max_iters: int | None = None,
+        schedule_epochs: float | None = None,
         **kwargs: Any,
     ) -> None:
         lengths = [length for length in (max_epochs, max_iters) if length is not None]
@@ -59,6 +64,11 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
         self._max_iters = self._max_epochs * self.epoch_length
         if not self.epoch_length:
             raise InputError("The training data is less than one batch")
+        self.schedule_epochs = None
+        if max_iters:
+            batch = self.dataloader.batch_sampler.batch_size * get_world_size()
+            epoch = math.ceil(len(self.dataloader.dataset) / batch)
+            self.schedule_epochs = schedule_epochs or Fraction(max_iters, epoch)
 
     def run(self) -> nn.Module:
         if not self.by_epoch:
@@ -83,6 +93,7 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
             batch = next(self._batches)
             torch.manual_seed(_mix(self.runner.seed, get_rank(), self._iter))
             self.runner.model.train()
+            self._step_epoch_schedulers()
             self.run_iter(index, batch)
             if not self.by_epoch:
                 self._validate_if_due()
@@ -90,6 +101,19 @@ class ResumableTrainLoop(EpochBasedTrainLoop):
                 break
         self.runner.call_hook("after_train_epoch")
         self._epoch += 1
+
+    def _step_epoch_schedulers(self) -> None:
+        """MMEngine's hook steps them after an epoch, and a run by steps has none."""
+        if not self.schedule_epochs:
+            return
+        epoch = self._iter * self.schedule_epochs // self._max_iters
+        schedulers = self.runner.param_schedulers or []
+        if isinstance(schedulers, dict):  # a list for each optimizer
+            schedulers = chain.from_iterable(schedulers.values())
+        for scheduler in schedulers:
+            if scheduler.by_epoch and not getattr(scheduler, "need_val_args", False):
+                for _ in range(scheduler._global_step, int(epoch)):
+                    scheduler.step()
 
     def _validate_if_due(self) -> None:
         now = self._epoch if self.by_epoch else self._iter

@@ -45,6 +45,8 @@ class ProbeHook(Hook):
                 )
             case "nan loss":
                 weight.data.fill_(torch.nan)
+            case "overflow":
+                data_batch["inputs"][0] = data_batch["inputs"][0] * torch.inf
             case "nan gradient":
                 weight.register_hook(lambda grad: grad * torch.nan)
 

@@ -66,9 +66,10 @@ def test_a_stock_metric_sees_each_frame_once_too(clips_root, checkpoint, tmp_pat
     cfg = small_config(clips_root, tmp_path)
     cfg.test_evaluator = dict(type="IoUMetric")
     cfg.test_dataloader.dataset.overlap = 2
+    cfg.model.decode_head.threshold = 1.0  # all is background, so the masks decide
     metrics = test_model(cfg, checkpoint, tmp_path / "maps", tmp_path / "shown")
     groups = saved_pairs(clips_root, tmp_path / "maps")
-    right = [(pred > 127) == (gt > 0) for group in groups for pred, gt in group]
+    right = [gt == 0 for group in groups for _, gt in group]
     assert metrics["aAcc"] == pytest.approx(100 * np.mean(right), abs=0.006)
     assert len(list((tmp_path / "shown").glob("*/*.jpg"))) == 22
 

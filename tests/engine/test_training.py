@@ -4,6 +4,9 @@ import torch
 from mmvcod.apis import test_model, train_model
 from mmvcod.engine.checkpoints import read_checkpoint
 from mmvcod.errors import InputError
+from mmvcod.media.records import claim_folder
+from mmvcod.zoo.config_edits import set_max_iters
+from mmvcod.zoo.configs import load_config
 from tests.helpers import small_config
 
 
@@ -37,9 +40,8 @@ def test_a_run_from_scratch_ends_on_fixed_statistics(
     cfg.custom_hooks = [dict(type="FreezeNormHook", settle=settle)]
     weights = read_checkpoint(train_model(cfg))["state_dict"]
     assert weights["decode_head.refine.0.bn.num_batches_tracked"] == batches
-    zoom_levels = 3  # share this norm
     key = "backbone.projections.0.bn.num_batches_tracked"
-    assert weights[key] == zoom_levels * batches
+    assert weights[key] == batches  # the three scales are one batch
 
 
 def test_bf16_training_follows_fp32(clips_root, tmp_path):
@@ -70,3 +72,60 @@ def test_sequences_seen_in_training_are_named(clips_root, checkpoint, tmp_path, 
     cfg.test_dataloader.dataset.split = "all"
     test_model(cfg, checkpoint)
     assert "too high: ant, bee, cod, eel\n" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("length", "steps", "rate"),
+    [(dict(max_epochs=2), 2, 0.25), (dict(max_iters=1), 3, 0.5)],
+    ids=["the epochs fit into the steps", "an epoch is a pass over the data"],
+)
+def test_a_run_by_steps_follows_a_schedule_by_epochs(
+    length, steps, rate, clips_root, tmp_path
+):
+    cfg = small_config(clips_root, tmp_path)
+    cfg.train_cfg = length
+    cfg.train_dataloader.dataset.indices = 4
+    cfg.param_scheduler = [dict(type="ExponentialLR", gamma=rate)]
+    set_max_iters(cfg, steps)
+    (group, *_) = read_checkpoint(train_model(cfg))["optimizer"]["param_groups"]
+    assert group["lr"] == pytest.approx(5e-3 * rate)
+
+
+def test_stock_loops_and_hooks_are_recorded_as_the_ones_that_ran(clips_root, tmp_path):
+    cfg = small_config(clips_root, tmp_path)
+    cfg.train_cfg, cfg.test_cfg = dict(by_epoch=False, max_iters=1), {}
+    cfg.default_hooks.checkpoint.type = "CheckpointHook"
+    train_model(cfg)
+    saved = load_config(tmp_path / "demo.py")
+    assert saved.train_cfg == dict(type="ResumableTrainLoop", max_iters=1)
+    assert saved.test_cfg == dict(type="ClipTestLoop")
+    assert saved.default_hooks.checkpoint.type == "SafeCheckpointHook"
+
+
+def test_a_folder_has_one_run_at_a_time(clips_root, tmp_path):
+    cfg = small_config(clips_root, tmp_path)
+    cfg.resume = True
+    busy = pytest.raises(InputError, match=r"'mmvcod train' .* is writing there")
+    with claim_folder(tmp_path, "train"), busy:
+        train_model(cfg)
+
+
+def test_a_loss_that_learns_the_background_is_refused(clips_root, tmp_path):
+    cfg = small_config(clips_root, tmp_path)
+    cfg.model.decode_head.loss_decode.append(dict(type="DiceLoss"))
+    with pytest.raises(InputError, match="DiceLoss would learn the background"):
+        train_model(cfg)
+
+
+def test_masks_that_mmsegs_loader_would_ignore_are_refused(clips_root, tmp_path):
+    cfg = small_config(clips_root, tmp_path)
+    folder = clips_root / "train/ant"
+    cfg.train_dataloader.dataset = dict(
+        type="BaseSegDataset",
+        data_root=str(folder),
+        data_prefix=dict(img_path="Imgs", seg_map_path="GT"),
+        img_suffix=next((folder / "Imgs").iterdir()).suffix,
+        pipeline=[dict(type=name) for name in ("LoadImageFromFile", "LoadAnnotations")],
+    )
+    with pytest.raises(InputError, match="background alone"):
+        train_model(cfg)

@@ -31,6 +31,8 @@ def build(name):
 def test_every_config_trains_every_parameter(name, clips_root):
     from mmengine.optim import build_optim_wrapper
 
+    if "mmpretrain" in name:
+        pytest.importorskip("mmpretrain")
     cfg, model = build(name)
     dataset = cfg.train_dataloader.dataset
     dataset.data_root = str(clips_root)
@@ -67,7 +69,7 @@ def test_clips_in_a_batch_never_affect_each_other():
     ("stage_one", "stage_two"),
     [
         ("icod/cod10k.py", "vcod/yuv20k.py"),
-        ("zoomnext/b5_cod10k.py", "vcod/moca_mask.py"),
+        ("icod/cod10k_baseline.py", "vcod/moca_mask.py"),
     ],
 )
 def test_stage_two_starts_with_stage_ones_masks(stage_one, stage_two):

@@ -17,7 +17,7 @@ train_pipeline = [
 ]
 # The mask loads after the resize, and so keeps its own resolution.
 test_pipeline = [
-    dict(type="LoadFrame"),
+    dict(type="LoadImageFromFile"),  # mmseg's tools need this name; it runs LoadFrame
     dict(type="Resize", scale=(576, 576), keep_ratio=False),
     dict(type="LoadMask"),
     dict(type="PackSegInputs"),

@@ -4,4 +4,4 @@ optim_wrapper = dict(
 )
 # With no end given, the cosine spans the run, however long that is.
 param_scheduler = [dict(type="CosineAnnealingLR", by_epoch=False)]
-train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=150, val_interval=5)
+train_cfg = dict(type="ResumableTrainLoop", max_epochs=150, val_interval=5)

@@ -1,4 +1,4 @@
-# Table 5, "+ TAA w/ vanilla 3D". Stage one: zoomnext/b5_cod10k.py.
+# Table 5, "+ TAA w/ vanilla 3D". Stage one: icod/cod10k_baseline.py.
 _base_ = "taa.py"
 
 _base_.model.neck[0].theta = 0.0
