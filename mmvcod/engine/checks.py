@@ -44,10 +44,12 @@ def _check_clips(model: nn.Module, dataset: ClipDataset) -> None:
                 f"num_frames={module.num_frames}. Set both to the same number."
             )
     clip, given = as_clip_model(model).clip, dataset.clip
-    if clip.target != given.target or clip.length not in (1, given.length):
+    cut_otherwise = (clip.length, clip.positions) != (given.length, given.positions)
+    if clip.length > 1 and cut_otherwise:
         raise InputError(
-            f"The model needs datasets with clip_len={clip.length} and "
-            f"target={clip.target}, not {given.length} and {given.target}."
+            f"The model needs datasets with clip_len={clip.length}, "
+            f"target={clip.target} and context={clip.context}, not {given.length}, "
+            f"{given.target} and {given.context}."
         )
 
 

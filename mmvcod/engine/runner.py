@@ -121,9 +121,10 @@ class ClipRunner(DistributedRunner):
             self.cfg.stage_one = stored.get("stage_one")
             self.cfg.fresh_modules = stored.get("fresh_modules", [])
         for module in self.model.modules():
-            if isinstance(module, TimmEncoder) and self._load_from:
+            if self._load_from and getattr(module, "pretrained", False):
                 module.pretrained = False  # the checkpoint holds it, so fetch nothing
-                module.starts_trained |= bool(self.cfg.stage_one)
+            if self.cfg.stage_one and isinstance(module, TimmEncoder):
+                module.starts_trained = True
 
     def test(self) -> dict:
         self._resume = False
@@ -170,7 +171,10 @@ class ClipRunner(DistributedRunner):
 
     def _start_from(self, checkpoint: dict, filename: str) -> None:
         """Load what fits for a new run, and say what differs."""
-        weights, fresh, unused = fit_heads(self.bare_model, checkpoint["state_dict"])
+        weights = checkpoint["state_dict"]
+        if rename := getattr(self.bare_model, "from_stage_one", None):
+            weights = rename(weights)
+        weights, fresh, unused = fit_heads(self.bare_model, weights)
         absent = load_weights(self.bare_model, weights, filename, partial=True)
         self.cfg.fresh_modules = fresh
         for name in fresh:

@@ -11,11 +11,11 @@ from mmvcod.errors import InputError
 from mmvcod.models.layers.common import (
     BATCH_NORM,
     apply_to_views,
-    bilinear,
     conv_norm_relu,
 )
 from mmvcod.models.layers.context import ContextProjection
 from mmvcod.models.layers.scale_merge import ScaleMerge
+from mmvcod.models.layers.views import view_of
 
 PVT_V2_B5 = dict(type="TimmEncoder", model_name="pvt_v2_b5")
 
@@ -72,9 +72,9 @@ class MultiScaleBackbone(BaseModule):
         x = x.contiguous(memory_format=torch.channels_last)
         sides = [int(side) for side in x.shape[2:]]  # a FLOP count traces them
         pyramids = []
-        for scale in self.scales:
+        for index, scale in enumerate(self.scales):
             size = tuple(round(side * scale / self.scales[0]) for side in sides)
-            pyramids.append(self.encoder(bilinear(x, size)))
+            pyramids.append(self.encoder(view_of(x, index, size)))
         if self.joint_norm:
             levels = self._project(pyramids)
         else:
