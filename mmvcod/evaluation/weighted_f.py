@@ -1,4 +1,8 @@
-"""Weighted F-measure (Margolin et al., CVPR 2014), from windows around the objects."""
+"""Weighted F-measure (Margolin et al., CVPR 2014), from windows around the objects.
+
+An error d pixels from the object weighs 2 - 0.5 ** (d / 5). Far away that is 2, so
+distances, which cost most of the time, are computed only where they move the score.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,17 +11,32 @@ from itertools import product
 import cv2
 import numpy as np
 
-from mmvcod.evaluation.histogram_scores import EPS, JointHistogram, Window, bounding_box
+from mmvcod.evaluation.histogram_scores import EPS, JointHistogram, Window
 
-_BLUR_REACH = 3
-_BLUR = cv2.getGaussianKernel(2 * _BLUR_REACH + 1, 5)
-_TOLERANCE = 5e-7
-# Steps to the nearest object pixel from within the blur's reach, nearest first.
-# Among equals SciPy's distance transform takes the leftmost, then the topmost.
-_STEPS = sorted(
-    (step for step in product(range(-4, 5), repeat=2) if 0 < math.hypot(*step) < 4.25),
-    key=lambda step: (step[0] ** 2 + step[1] ** 2, step[1], step[0]),
-)
+_BLUR = cv2.getGaussianKernel(7, 5)
+_NEAR = 4  # no pixel that the blur reaches has its nearest object pixel further off
+_DECAY = math.log(0.5) / 5
+_OFFSETS = np.arange(128.0, 0, -1)  # longer than any reach
+_WEIGHTS = np.exp(_DECAY * _OFFSETS)
+# How far the score may move by what lies beyond the windows, and by trimming them.
+_FAR_TOLERANCE, _TRIM_TOLERANCE = 3e-7, 6e-7
+
+
+def _steps_by_length() -> np.ndarray:
+    """``(down | right, 8, squared length)``: the steps of each length, the best last.
+
+    Among equals, SciPy's distance transform takes the leftmost, then the topmost.
+    """
+    table = np.zeros((2, 8, 19), np.intp)
+    for right, down in product(range(_NEAR, -_NEAR - 1, -1), repeat=2):
+        if (length := down * down + right * right) < table.shape[2]:
+            steps = table[:, :, length]
+            steps[:] = np.c_[steps[:, 1:], [down, right]]
+    return table
+
+
+_STEPS = _steps_by_length()
+_PREFERENCE = np.arange(1, 9, dtype=np.uint8)[:, None]
 
 
 def weighted_f(histogram: JointHistogram, mask: np.ndarray, box: Window) -> float:
@@ -26,80 +45,131 @@ def weighted_f(histogram: JointHistogram, mask: np.ndarray, box: Window) -> floa
     if area == 0:
         return 0.0
     pred, values = histogram.pred, histogram.values
-    missed = sum(
-        _missed(pred[window], mask[window], 1 - values)
-        for window in _windows(mask, box, _BLUR_REACH + 1)
-    )
-    # An error d pixels from the object weighs 2 - 0.5 ** (d / 5). The score is
-    # 2 found / (area + found + false) with false >= plain, so taking the weight as
-    # 2 past ``reach`` moves it by at most slope * 0.5 ** (reach / 5).
-    found, plain = max(area - missed, 0), histogram.ground @ values
-    slope = 2 * found * plain / (area + found + plain) ** 2
-    false = 2 * plain
-    if slope > _TOLERANCE:
-        reach = int(5 * np.log2(slope / _TOLERANCE)) + 1
-        for window in _windows(mask, box, reach):
-            false -= _discount(pred[window], mask[window], values)
+    # The score is 2 found / (area + found + false), with found <= area and
+    # false >= plain. That bounds how far a change in ``false`` can move it.
+    plain = histogram.ground @ values
+    slope = 2 * area / (2 * area + plain) ** 2
+    reach = _NEAR + int(math.log(1 + slope * plain / _FAR_TOLERANCE) / -_DECAY)
+    boxes = list(_groups(mask, box, 2 * reach))
+    allowance = _TRIM_TOLERANCE / slope / len(boxes) / histogram.step
+
+    found, false = area, 2 * plain
+    errors = (1 - values).astype(np.float32)
+    for group in boxes:
+        outer = _grown(group, reach)
+        # In steps above the map's lowest value, and 0 on the object.
+        levels = (pred[outer] - histogram.lowest) * (mask[outer] ^ 1)
+        inner = _within(group, outer)
+        kept = _trimmed(levels, inner, allowance)
+        distances = _distances(mask[outer][kept] ^ 1)
+        near = _grown(_within(inner, kept), _NEAR)
+        found -= _missed(
+            pred[outer][kept][near], mask[outer][kept][near], distances[near], errors
+        )
+        false -= _discount(levels, kept, distances) * histogram.step
+    found = max(found, 0)
     recall, precision = found / area, found / (found + false + EPS)
     return 2 * recall * precision / (recall + precision + EPS)
 
 
-def _windows(mask: np.ndarray, box: Window, margin: int) -> Iterator[Window]:
-    """Windows that share no pixel and hold all within ``margin`` of the objects."""
+def _groups(mask: np.ndarray, box: Window, gap: int) -> Iterator[Window]:
+    """The boxes of groups of objects that lie over ``gap`` rows or columns apart."""
     for axis in (0, 1):
-        filled = np.flatnonzero(mask[box].max(1 - axis)) + box[axis].start
-        gaps = np.flatnonzero(np.diff(filled) > 2 * margin)
+        filled = mask[box].max(1 - axis).nonzero()[0] + box[axis].start
+        gaps = (filled[1:] - filled[:-1] > gap).nonzero()[0]
         if len(gaps):
             for part in np.split(filled, gaps + 1):
                 span = slice(part[0], part[-1] + 1)
-                yield from _windows(
-                    mask, (box[0], span) if axis else (span, box[1]), margin
+                yield from _groups(
+                    mask, (box[0], span) if axis else (span, box[1]), gap
                 )
             return
-        span = slice(filled[0], filled[-1] + 1)
+        span = slice(int(filled[0]), int(filled[-1]) + 1)
         box = (box[0], span) if axis else (span, box[1])
-    rows, columns = (slice(max(s.start - margin, 0), s.stop + margin) for s in box)
-    yield rows, columns
+    yield box
 
 
-def _missed(pred: np.ndarray, mask: np.ndarray, errors: np.ndarray) -> float:
-    """The object's error, where each pixel may take its neighbourhood's if lower."""
-    border = (4,) * 4  # so that no step leaves the array
-    inside = cv2.copyMakeBorder(mask, *border, cv2.BORDER_CONSTANT, value=0)
-    filled = cv2.copyMakeBorder(pred, *border, cv2.BORDER_CONSTANT, value=0)
-    near = cv2.dilate(mask, np.ones((len(_BLUR),) * 2, np.uint8)) - mask
-    near = cv2.copyMakeBorder(near, *border, cv2.BORDER_CONSTANT, value=0)
-
-    # Ground within the blur's reach takes the value of its nearest object pixel.
-    pending = np.flatnonzero(near.view(bool))
-    is_object, levels = inside.view(bool).ravel(), filled.ravel()
-    for down, right in _STEPS:
-        if not len(pending):
-            break
-        sources = pending + (down * inside.shape[1] + right)
-        found = is_object[sources]
-        levels[pending[found]] = levels[sources[found]]
-        pending = pending[~found]
-
-    error = cv2.LUT(filled[4:-4, 4:-4], errors.astype(np.float32))
-    blurred = cv2.sepFilter2D(error, -1, _BLUR, _BLUR, borderType=cv2.BORDER_CONSTANT)
-    return cv2.mean(cv2.min(error, blurred, blurred), mask)[0] * cv2.countNonZero(mask)
-
-
-def _discount(pred: np.ndarray, mask: np.ndarray, values: np.ndarray) -> float:
-    """How far the ground's weighted error falls short of twice its plain error."""
-    # Beyond both the object and the map's non-zero values there is nothing to weigh.
-    last_zero = int(np.searchsorted(values, 0, side="right")) - 1
-    window = bounding_box(
-        cv2.threshold(pred, last_zero, 1, cv2.THRESH_BINARY)[1] | mask
+def _grown(box: Window, margin: int) -> Window:
+    rows, columns = box
+    return (
+        slice(max(rows.start - margin, 0), rows.stop + margin),
+        slice(max(columns.start - margin, 0), columns.stop + margin),
     )
-    ground = 1 - mask[window]
-    weight = _distances(ground)
-    cv2.threshold(weight, 300, 0, cv2.THRESH_TRUNC, weight)  # denormals are slow
-    weight *= np.float32(np.log(0.5) / 5)
-    np.exp(weight, out=weight)
-    weight *= cv2.LUT(pred[window] * ground, values.astype(np.float32))
-    return cv2.sumElems(weight)[0]
+
+
+def _within(box: Window, window: Window) -> Window:
+    (rows, columns), top, left = box, window[0].start, window[1].start
+    return (
+        slice(rows.start - top, rows.stop - top),
+        slice(columns.start - left, columns.stop - left),
+    )
+
+
+def _trimmed(levels: np.ndarray, box: Window, allowance: float) -> Window:
+    """The window beyond which ``_discount`` is off by at most ``allowance``.
+
+    Take a pixel k beyond an edge that is r from the box and, there, D from the
+    object. Its distance is at most D + k, which is assumed, and at least
+    sqrt(D² + 2kr + k²). The two discounts differ by at most k / (e r) times that
+    at the distance r + k.
+    """
+    spans = []
+    for axis, span in enumerate(box):
+        sums = cv2.reduce(levels, 1 - axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
+        margins = []
+        for lines in (sums[: span.start], sums[: span.stop - 1 : -1]):  # far to near
+            first = len(_OFFSETS) - len(lines)
+            droppable = (lines * _WEIGHTS[first:])[:-_NEAR]
+            errors = droppable.cumsum().cumsum() / _OFFSETS[first + 1 : 1 - _NEAR]
+            margins.append(len(lines) - errors.searchsorted(allowance * math.e / 4))
+        spans.append(slice(span.start - margins[0], span.stop + margins[1]))
+    return spans[0], spans[1]
+
+
+def _missed(
+    pred: np.ndarray, mask: np.ndarray, distances: np.ndarray, errors: np.ndarray
+) -> float:
+    """The object's error, where each pixel may take its neighbourhood's if lower."""
+    inside, filled = (  # with a border, so that no step leaves the array
+        cv2.copyMakeBorder(image, *(_NEAR,) * 4, cv2.BORDER_CONSTANT, value=0)
+        for image in (mask, pred)
+    )
+    # Ground within the blur's reach takes the value of its nearest object pixel.
+    near = np.greater(distances < 4.3, mask.view(bool))
+    rows, columns = np.divmod(near.ravel().nonzero()[0], near.shape[1])
+    lengths = (distances[rows, columns] ** 2 + 0.5).astype(np.intp)
+    ground = (rows + _NEAR) * inside.shape[1] + columns + _NEAR
+    sources = (_STEPS[0] * inside.shape[1] + _STEPS[1]).take(lengths, 1) + ground
+    best = (inside.take(sources) * _PREFERENCE).max(0, initial=1) - 1
+    filled.put(ground, filled.take(sources[best, np.arange(len(ground))]))
+
+    error = cv2.LUT(filled[_NEAR:-_NEAR, _NEAR:-_NEAR], errors)
+    blurred = cv2.sepFilter2D(error, -1, _BLUR, _BLUR, borderType=cv2.BORDER_CONSTANT)
+    cv2.min(error, blurred, blurred)
+    blurred *= mask
+    return cv2.sumElems(blurred)[0]
+
+
+def _discount(levels: np.ndarray, kept: Window, distances: np.ndarray) -> float:
+    """How far the ground's weighted error falls short of twice its plain error."""
+    cv2.threshold(distances, 300, 0, cv2.THRESH_TRUNC, distances)  # denormals are slow
+    distances *= np.float32(_DECAY)
+    top, bottom = kept[0].start, levels.shape[0] - kept[0].stop
+    left, right = kept[1].start, levels.shape[1] - kept[1].stop
+    weight = cv2.copyMakeBorder(
+        cv2.exp(distances), top, bottom, left, right, cv2.BORDER_REPLICATE
+    )
+    weight *= levels
+    by_row = np.einsum("ij,j->i", weight, _fading(left, right, levels.shape[1]))
+    return by_row.astype(float) @ _fading(top, bottom, levels.shape[0])
+
+
+def _fading(before: int, after: int, size: int) -> np.ndarray:
+    """1, except in the first and last lines, where it falls off as weights do."""
+    factors = np.ones(size, np.float32)
+    factors[:before] = _WEIGHTS[len(_WEIGHTS) - before :]
+    factors[size - after :] = _WEIGHTS[::-1][:after]
+    return factors
 
 
 def _distances(ground: np.ndarray) -> np.ndarray:
