@@ -62,6 +62,9 @@ class ClipDataset(BaseDataset):
         video_backend: ``pyav`` or ``decord``, for sequences that are video files.
         cache_dir: Keep each frame here once it is loaded and resized.
         target: For a model that predicts one frame of a clip, that frame's position.
+        context: Frames at a clip's start and end that the model only looks at.
+        last_clip_wins: A sequence's last clip owns the frames that it shares with
+            the one before, as in ZoomNeXt's script.
         span: The part of each sequence's labelled frames to keep, such as
             ``(0, 0.7)`` for training and ``(0.7, 1)`` for validation.
     """
@@ -84,10 +87,12 @@ class ClipDataset(BaseDataset):
         video_backend: str = "pyav",
         cache_dir: str | None = None,
         target: int | None = None,
+        context: tuple[int, int] = (0, 0),
+        last_clip_wins: bool = False,
         span: tuple[float, float] = (0, 1),
         **kwargs: Any,
     ) -> None:
-        self.clip = ClipLayout(clip_len, stride, target)
+        self.clip = ClipLayout(clip_len, stride, target, context, last_clip_wins)
         if not 0 <= span[0] < span[1] <= 1:
             raise InputError(f"span needs 0 <= start < end <= 1, not {span}")
         self.span = tuple(span)

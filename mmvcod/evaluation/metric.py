@@ -55,7 +55,7 @@ def published_map(sample: Any) -> tuple[np.ndarray, float, float]:
     """A sample's map as the papers save it: stretched to 0..1, then rounded to uint8.
 
     A model that stretches over more than one frame says so in the sample's
-    ``stretch_range``.
+    ``stretch_range``. Such a map is rounded down, as in ZoomNeXt's script.
 
     Returns:
         The map, and the frame's lowest and highest probability before the stretch.
@@ -64,9 +64,12 @@ def published_map(sample: Any) -> tuple[np.ndarray, float, float]:
     low, high = torch.stack(probability.aminmax()).tolist()
     if math.isnan(high):
         raise InputError(_NOT_A_NUMBER)
-    start, end = map(float, sample.get("stretch_range", (low, high)))
-    stretched = (probability - start).mul_(255 / (end - start + 1e-8))
-    return stretched.round_().to(torch.uint8).cpu().numpy(), low, high
+    if (shared := sample.get("stretch_range")) is None:
+        stretched = (probability - low).mul_(255 / (high - low + 1e-8)).round_()
+    else:
+        start, end = shared
+        stretched = (probability - start).div_(end - start + 1e-8).mul_(255)
+    return stretched.to(torch.uint8).cpu().numpy(), low, high
 
 
 def save_published_map(path: Path, sample: Any) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from mmvcod.errors import InputError
@@ -23,7 +24,15 @@ from mmvcod.media.video_reader import (
 )
 
 VIDEO_BACKENDS = ("pyav", "decord")
-_READ_ON = 30  # up to this many frames ahead, decoding on beats seeking
+_READ_ON = 4  # a key frame this near is reached sooner without a seek
+_SEEK_MARGINS = (0, 1, 10)  # seconds; a seek in a transport stream can overshoot
+
+
+class KeyFrame(NamedTuple):
+    """A frame that decoding can start from."""
+
+    number: int
+    stamp: int
 
 
 class FrameAddress(NamedTuple):
@@ -32,30 +41,40 @@ class FrameAddress(NamedTuple):
     path: Path
     number: int
     total: int
-    pts: int | None  # None where the file's timestamps cannot guide a seek
+    stamp: int | None
+    key: KeyFrame | None  # the last one up to this frame that a seek can find
     backend: str
 
 
+def _stamp_of(frame: av.VideoFrame, container: InputContainer) -> int | None:
+    # AVI stores no display times, and FFmpeg's guesses are in decoding order.
+    return frame.dts if container.format.name == "avi" else frame.pts
+
+
 @lru_cache(maxsize=1024)
-def _timestamps(path: Path, modified: int) -> list[int | None]:
+def _landmarks(path: Path, modified: int) -> list[tuple[int | None, KeyFrame | None]]:
     # Headers miscount trimmed and variable-rate files, so the frames are decoded.
-    stamps = [frame.pts for _, _, frame in VideoReader(path)]
+    landmarks, key = [], None
     with open_video(path) as container:
-        guessed = container.format.name == "avi"  # it stores no display times
-    known = [stamp for stamp in stamps if stamp is not None]
-    if guessed or len(known) < len(stamps) or any(a >= b for a, b in pairwise(known)):
-        return [None] * len(stamps)
-    return stamps
+        for number, (_, _, frame) in enumerate(VideoReader(path)):
+            stamp = _stamp_of(frame, container)
+            if frame.key_frame and stamp is not None:
+                key = KeyFrame(number, stamp)
+            landmarks.append((stamp, key))
+    keys = dict.fromkeys(key for _, key in landmarks if key)
+    if any(a.stamp >= b.stamp for a, b in pairwise(keys)):  # its clock starts over
+        return [(None, None)] * len(landmarks)
+    return landmarks
 
 
 def index_video(path: Path, backend: str = "pyav") -> list[FrameAddress]:
     """The address of each frame that a player shows."""
     if backend not in VIDEO_BACKENDS:
         raise InputError(f"video_backend is pyav or decord, not '{backend}'")
-    stamps = _timestamps(path, path.stat().st_mtime_ns)
+    landmarks = _landmarks(path, path.stat().st_mtime_ns)
     return [
-        FrameAddress(path, number, len(stamps), pts, backend)
-        for number, pts in enumerate(stamps)
+        FrameAddress(path, number, len(landmarks), stamp, key, backend)
+        for number, (stamp, key) in enumerate(landmarks)
     ]
 
 
@@ -89,23 +108,42 @@ class _PyAVReader:
         self._restart()
 
     def read(self, address: FrameAddress) -> np.ndarray:
-        ahead = address.number - self._number
-        if address.pts is not None and not 0 <= ahead <= _READ_ON:
-            self._container.seek(address.pts, stream=self._stream)
-            self._frames = self._decode()
-            reached = (f for f in self._frames if f.pts is None or f.pts >= address.pts)
-            self._frame, self._number = next(reached, None), address.number
-            if self._frame is None or self._frame.pts != address.pts:
-                self._restart()  # seeking in a transport stream can overshoot
-        elif ahead < 0:
+        key, is_behind = address.key, address.number < self._number
+        if key and (is_behind or key.number > self._number + _READ_ON):
+            if not any(self._seek(key, margin) for margin in _SEEK_MARGINS):
+                self._restart()
+        elif is_behind:
             self._restart()
+        if not self._advance(address):
+            self._restart()
+            if not self._advance(address):
+                raise InputError(
+                    f"{self._path}: frame {address.number} cannot be read again"
+                )
+        assert self._frame is not None
+        return to_rgb(self._frame, self._converter)
+
+    def _advance(self, address: FrameAddress) -> bool:
+        """Decode on to the frame, and say whether it is the one that was indexed."""
         while self._number < address.number:
             self._frame, self._number = next(self._frames, None), self._number + 1
-        if self._frame is None or address.pts not in (None, self._frame.pts):
-            raise InputError(
-                f"{self._path}: frame {address.number} cannot be read again"
-            )
-        return to_rgb(self._frame, self._converter)
+        if self._frame is None:
+            return False
+        return address.stamp in (None, _stamp_of(self._frame, self._container))
+
+    def _seek(self, key: KeyFrame, margin: int) -> bool:
+        ticks = int(margin / self._stream.time_base)
+        try:
+            self._container.seek(key.stamp - ticks, stream=self._stream)
+        except av.FFmpegError:  # a bare stream, or a time before the start
+            return False
+        self._frames = self._decode()
+        for frame in self._frames:
+            stamp = _stamp_of(frame, self._container)
+            if frame.key_frame and (stamp is None or stamp >= key.stamp):
+                self._frame, self._number = frame, key.number
+                return stamp == key.stamp
+        return False
 
     def _restart(self) -> None:
         self._container = open_video(self._path)
