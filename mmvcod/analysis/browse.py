@@ -79,7 +79,7 @@ def _name(sample: SegDataSample) -> str:
 
 def _column(bgr: Tensor, sample: SegDataSample) -> np.ndarray:
     """The frame, above each of its targets. What the loss ignores is darkened."""
-    pixels = bgr.clip(0, 255).byte().permute(1, 2, 0).contiguous().numpy()
+    pixels = bgr[:3].clip(0, 255).byte().permute(1, 2, 0).contiguous().numpy()
     frame = cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
     panels = [captioned(frame, _name(sample).rpartition("/")[2])]
     for key in sorted(sample.keys(), key=lambda key: (key != "gt_sem_seg", key)):

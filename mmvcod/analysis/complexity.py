@@ -69,15 +69,15 @@ def measure_speed(
     """Frames a second on the fast path, whose options it takes, without file access."""
     fast = FastModel(model, find_device(device), **options)
     halves = as_clip_model(fast.model)
-    new = len(halves.clip.predicted(list(range(halves.clip.length))))
+    new = len(halves.clip.positions)  # the other frames come from earlier clips
+    order = [at % new for at in range(halves.clip.length)]
     frames = torch.rand(new, 3, *size, device=fast.device)
 
     def seconds_for_a_clip() -> float:
         started = time.perf_counter()
         with fast.running():
-            features = halves.encode_frames(frames)
-            clip = [torch.cat([f] * (halves.clip.length // new)) for f in features]
-            halves.decode_clip(tuple(clip), size).sum().item()  # waits for a GPU
+            clip = tuple(level[order] for level in halves.encode_frames(frames))
+            halves.decode_clip(clip, size).sum().item()  # waits for a GPU
         return time.perf_counter() - started
 
     seconds_for_a_clip()  # the first run also prepares kernels

@@ -1,7 +1,7 @@
 """What MFS and TAA compute for a clip, read through forward hooks."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -57,9 +57,9 @@ class InnerMaps:
 
 
 def frames_to_show(loaded: LoadedModel) -> int:
-    """One clip, or five frames where a model predicts them one by one."""
-    clip = loaded.clip
-    return clip.length if clip.length > 1 and clip.target is None else 5
+    """Those that one clip predicts, or five where a model predicts them one by one."""
+    count = len(loaded.clip.positions)
+    return count if count > 1 else 5
 
 
 def inner_maps(
@@ -86,7 +86,9 @@ def inner_maps(
         module.register_forward_hook(
             lambda module, args, output: calls[module].append((*args, output))
         )
-    maps = InnerMaps(list(ClipStreamer(loaded, fast, 0, None)(frames)))
+    streamer = ClipStreamer(loaded, fast, 0, None)
+    streamer.clip = replace(streamer.clip, stride=1)  # the caller has spaced the frames
+    maps = InnerMaps(list(streamer(frames)))
 
     def seen(module: nn.Module, position: int = -1) -> Tensor:
         """A module's output, or an argument, with one row for each frame."""

@@ -1,6 +1,7 @@
 """From one clip of some footage to the figures of what a model does with it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -45,6 +46,7 @@ def inspect_clip(
     if more:
         found = some(each.path for each in (footage, *more))
         raise InputError(f"{source} holds several inputs. Give one of {found}.")
+    choice = replace(choice, step=choice.step * loaded.clip.stride)
     chosen = list(islice(footage.frames(choice), frames_to_show(loaded)))
     frames, names = [each.pixels for each in chosen], [each.name for each in chosen]
 

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import torch
 from mmseg.models import SegDataPreProcessor
 from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
+from torch import Tensor
 
 
 @MODELS.register_module()
@@ -32,7 +35,22 @@ class ClipDataPreProcessor(SegDataPreProcessor):
         for sample in samples or ():
             if training and "gt_sem_seg" in sample:
                 sample.gt_sem_seg.data = sample.gt_sem_seg.data.long()
-        return super().forward(dict(inputs=inputs, data_samples=samples), training)
+        if not self._stacks_views(inputs[0]):
+            return super().forward(dict(inputs=inputs, data_samples=samples), training)
+        first, *others = zip(*(frame.split(3) for frame in inputs), strict=True)
+        batch = super().forward(
+            dict(inputs=list(first), data_samples=samples), training
+        )
+        views = [batch["inputs"]]
+        for view in others:  # with blank samples, or the masks would be padded again
+            more = dict(inputs=list(view), data_samples=[SegDataSample() for _ in view])
+            views.append(super().forward(more, training)["inputs"])
+        return batch | dict(inputs=torch.cat(views, 1))
+
+    def _stacks_views(self, frame: Tensor) -> bool:
+        """``ResizeViews`` makes channels of a frame's views; each is a colour frame."""
+        three_means = len(getattr(self, "mean", ())) == 3
+        return three_means and len(frame) > 3 and len(frame) % 3 == 0
 
 
 def accept_clips(model_config: dict) -> None:

@@ -17,7 +17,7 @@ import mmvcod
 from mmvcod.errors import InputError, config_error
 from mmvcod.media.limits import check_clip_len, check_frame_size
 
-RESIZES = ("Resize", "AlignedResize")
+RESIZES = ("Resize", "AlignedResize", "ResizeViews")
 _PACKAGE = "mmvcod::"
 
 
