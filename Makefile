@@ -8,7 +8,7 @@ UPSTREAM := .venv/upstream
 # Small tensors gain more from a process on each core than from threads.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
 
-.PHONY: install demo test test-slow test-upstream lint
+.PHONY: install demo test test-slow test-upstream lint default-weights
 
 install: $(INSTALLED)
 
@@ -28,6 +28,14 @@ test-upstream: $(UPSTREAM)/.installed
 		tests/models tests/datasets tests/engine tests/cli/test_train_and_test.py \
 		tests/inference/test_inferencer.py tests/test_installed.py \
 		-k 'not compiling and (not every_config or b2 or examples)'
+
+# The default detector's head, from the samples that docs/detector.md lists.
+SAMPLES ?= ../shared/data
+default-weights: $(INSTALLED)
+	$(BIN)/mmvcod train default/default.py --work-dir work_dirs/default \
+		--data-root $(SAMPLES)/cod10k --data-root $(SAMPLES)/davis
+	$(BIN)/mmvcod export work_dirs/default/iter_200.pth \
+		--out mmvcod/models/methods/default/head.pth
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ require_framework()
 
 from mmvcod.apis.convert import convert_weights, convert_zoomnext
 from mmvcod.apis.demo import run_demo
+from mmvcod.apis.fine_tuning import fine_tune, fine_tuning_config
 from mmvcod.engine.runs import save_maps, test_model, train_model
 from mmvcod.inference.export import export_model
 from mmvcod.inference.frame_result import FrameResult
@@ -18,6 +19,8 @@ __all__ = [
     "convert_weights",
     "convert_zoomnext",
     "export_model",
+    "fine_tune",
+    "fine_tuning_config",
     "run_demo",
     "save_maps",
     "test_model",

@@ -93,16 +93,23 @@ def config_from(args: argparse.Namespace, split_loader: str) -> "Config":
         split_loader: The loader that ``--split`` is for.
     """
     require_framework()
-    from mmvcod.zoo.config_edits import LOADERS, set_data, set_options
+    from mmvcod.zoo.config_edits import LOADERS, set_data
     from mmvcod.zoo.configs import load_config
 
-    os.environ.setdefault("LOCAL_RANK", args.local_rank)
     cfg = load_config(args.config)
     loaders = LOADERS[LOADERS.index(split_loader) :]  # the one that counts is first
     set_data(cfg, loaders, data_root=args.data_root, splits=args.splits)
     set_data(cfg, (split_loader,), split=args.split)
+    apply_run_options(cfg, args)
+    return cfg
+
+
+def apply_run_options(cfg: "Config", args: argparse.Namespace) -> None:
+    """Apply the shared options that do not choose the data."""
+    from mmvcod.zoo.config_edits import set_options
+
+    os.environ.setdefault("LOCAL_RANK", args.local_rank)
     set_options(cfg, args.cfg_options)
     cfg.launcher = args.launcher
     if args.work_dir:
         cfg.work_dir = args.work_dir
-    return cfg

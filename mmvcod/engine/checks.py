@@ -28,21 +28,26 @@ def plain_datasets(dataset: Any) -> Iterator[Any]:
         yield dataset
 
 
-def checked_names(model: nn.Module, dataset: Any) -> list[str]:
+def checked_names(model: nn.Module, dataset: Any, training: bool = False) -> list[str]:
     """The dataset's sequence names, once its clips are known to fit the model."""
     parts = [part for part in plain_datasets(dataset) if isinstance(part, ClipDataset)]
     for part in parts:
-        _check_clips(model, part)
+        _check_temporal_modules(model, part)
+        if not (training and getattr(model, "trains_on_frames", False)):
+            _check_clips(model, part)
     return [name for part in parts for name in part.unit_names]
 
 
-def _check_clips(model: nn.Module, dataset: ClipDataset) -> None:
+def _check_temporal_modules(model: nn.Module, dataset: ClipDataset) -> None:
     for name, module in model.named_modules():
         if getattr(module, "num_frames", 1) not in (1, dataset.clip_len):
             raise InputError(
                 f"The dataset has clip_len={dataset.clip_len}, but {name} has "
                 f"num_frames={module.num_frames}. Set both to the same number."
             )
+
+
+def _check_clips(model: nn.Module, dataset: ClipDataset) -> None:
     clip, given = as_clip_model(model).clip, dataset.clip
     cut_otherwise = (clip.length, clip.positions) != (given.length, given.positions)
     if clip.length > 1 and cut_otherwise:

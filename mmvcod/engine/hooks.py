@@ -2,13 +2,14 @@
 
 import json
 import math
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import numpy as np
-from mmengine.dist import master_only
+from mmengine.dist import is_main_process, master_only
 from mmengine.hooks import Hook, LoggerHook
 from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
@@ -62,11 +63,23 @@ class FreezeNormHook(Hook):
 
 @HOOKS.register_module()
 class ProgressBarHook(Hook):
-    """Show training as one bar, for runs whose log level hides the step lines."""
+    """Show training or a test as one bar, for runs whose log level hides the steps."""
 
     def before_train(self, runner: Runner) -> None:
+        self._start("training", total=runner.max_iters, initial=runner.iter)
+
+    def before_test(self, runner: Runner) -> None:
+        self._start("scoring", total=len(runner.test_dataloader), leave=False, delay=2)
+
+    def _start(self, title: str, **options: Any) -> None:
+        # A log file would keep each redrawn bar as a line.
+        interval = 1 if sys.stderr.isatty() else 30
         self._bar = tqdm(
-            desc="training", total=runner.max_iters, initial=runner.iter, mininterval=1
+            desc=title,
+            mininterval=interval,
+            maxinterval=2 * interval,
+            disable=not is_main_process(),
+            **options,
         )
 
     def after_train_iter(
@@ -79,8 +92,13 @@ class ProgressBarHook(Hook):
         self._bar.set_postfix(loss=f"{outputs['loss'].item():.3f}", refresh=False)
         self._bar.update()
 
+    def after_test_iter(self, runner: Runner, *args: Any, **kwargs: Any) -> None:
+        self._bar.update()
+
     def after_train(self, runner: Runner) -> None:
         self._bar.close()
+
+    after_test = after_train
 
 
 @HOOKS.register_module()

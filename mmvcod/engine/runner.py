@@ -245,7 +245,7 @@ class _RecordHook(Hook):
         model, dataset = runner.bare_model, runner.train_dataloader.dataset
         check_losses(model)
         check_mask_loader(model, dataset)
-        names = checked_names(model, dataset)
+        names = checked_names(model, dataset, training=True)
         runner.trained_on = sorted({*runner.trained_on, *names})
         if runner.val_loop is not None:
             names = checked_names(model, runner.val_dataloader.dataset)

@@ -122,13 +122,12 @@ def set_max_iters(cfg: Config, max_iters: int) -> None:
     if max_iters < 1:
         raise InputError(f"The number of steps must be at least 1, not {max_iters}")
     interval = min(max_iters, 1000)
-    epochs = cfg.train_cfg.get("max_epochs") or cfg.train_cfg.get("schedule_epochs")
-    cfg.train_cfg = dict(
-        type="ResumableTrainLoop",
-        max_iters=max_iters,
-        val_interval=interval,
-        schedule_epochs=epochs,
-    )
+    loop = {"type": "ResumableTrainLoop", **cfg.train_cfg}
+    if epochs := loop.pop("max_epochs", None):
+        loop["schedule_epochs"] = epochs
+    for in_other_units in ("by_epoch", "val_begin", "dynamic_intervals"):
+        loop.pop(in_other_units, None)
+    cfg.train_cfg = dict(loop, max_iters=max_iters, val_interval=interval)
     cfg.train_dataloader.sampler.type = "InfiniteSampler"
     cfg.default_hooks.checkpoint.update(by_epoch=False, interval=interval)
     logger = cfg.default_hooks.logger
