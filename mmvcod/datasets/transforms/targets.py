@@ -1,7 +1,8 @@
 """Second targets for training, made from the augmented frame and its mask.
 
 Both go to ``gt_edge_map``, which mmseg packs and pads like the mask. Put them after
-the last transform that moves pixels.
+flips, crops and rotations. The authors make theirs at the source's size; a resize that
+comes later takes the target along.
 """
 
 import cv2
@@ -23,8 +24,7 @@ class EdgeTarget(GenerateEdge):
 
     def transform(self, results: dict) -> dict:
         edge = super().transform(results)["gt_edge_map"]
-        edge[results["gt_seg_map"] == self.ignore_index] = self.ignore_index
-        return results
+        return _with_target(results, edge)
 
 
 @TRANSFORMS.register_module()
@@ -41,9 +41,12 @@ class GradientTarget(BaseTransform):
         self.thresholds = thresholds
 
     def transform(self, results: dict) -> dict:
-        mask = results["gt_seg_map"]
         edges = cv2.Canny(np.ascontiguousarray(results["img"]), *self.thresholds)
-        target = ((edges > 0) & (mask == 1)).astype(np.uint8)
-        target[mask == UNLABELLED] = UNLABELLED
-        results["gt_edge_map"] = target
-        return results
+        return _with_target(results, (edges > 0) & (results["gt_seg_map"] == 1))
+
+
+def _with_target(results: dict, target: np.ndarray) -> dict:
+    ignored = results["gt_seg_map"] == UNLABELLED
+    results["gt_edge_map"] = np.where(ignored, UNLABELLED, target).astype(np.uint8)
+    results["seg_fields"] = [*results.get("seg_fields", []), "gt_edge_map"]
+    return results

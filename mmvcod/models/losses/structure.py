@@ -8,21 +8,15 @@ from torch import Tensor, nn
 _BOX = 31  # pixels; the side of the neighbourhood that finds a mask's outline
 
 
-@MODELS.register_module()
-class StructureLoss(nn.Module):
-    """Cross-entropy plus an IoU loss that stresses the outline (Wei et al., AAAI 2020).
-
-    That paper weights the cross-entropy too. The published detectors reduce it to
-    its plain mean first, and so does this.
+class PerFrameLoss(nn.Module):
+    """A base for losses that score each frame, and average over the labelled ones.
 
     Args:
         loss_weight: The weight.
         loss_name: The name in logs.
     """
 
-    def __init__(
-        self, loss_weight: float = 1.0, loss_name: str = "loss_structure"
-    ) -> None:
+    def __init__(self, loss_weight: float, loss_name: str) -> None:
         super().__init__()
         self.loss_weight = loss_weight
         self.loss_name = loss_name
@@ -43,12 +37,29 @@ class StructureLoss(nn.Module):
 
     def per_frame(self, logits: Tensor, mask: Tensor, counts: Tensor) -> Tensor:
         """``(N,)`` from three ``(N, H, W)``; ``counts`` is 0 at ignored pixels."""
+        raise NotImplementedError
+
+
+@MODELS.register_module()
+class StructureLoss(PerFrameLoss):
+    """Cross-entropy plus an IoU loss that stresses the outline (Wei et al., AAAI 2020).
+
+    That paper weights the cross-entropy too. The published detectors reduce it to
+    its plain mean first, and so does this.
+    """
+
+    def __init__(
+        self, loss_weight: float = 1.0, loss_name: str = "loss_structure"
+    ) -> None:
+        super().__init__(loss_weight, loss_name)
+
+    def per_frame(self, logits: Tensor, mask: Tensor, counts: Tensor) -> Tensor:
         entropy = F.binary_cross_entropy_with_logits(logits, mask, reduction="none")
         stress = counts * (1 + 5 * (_box_mean(mask) - mask).abs())
         probability = logits.sigmoid()
         shared = (probability * mask * stress).sum((1, 2))
         union = ((probability + mask) * stress).sum((1, 2)) - shared
-        return _mean(entropy, counts).flatten() + 1 - (shared + 1) / (union + 1)
+        return masked_mean(entropy, counts).flatten() + 1 - (shared + 1) / (union + 1)
 
 
 @MODELS.register_module()
@@ -61,13 +72,13 @@ class HybridLoss(StructureLoss):
         super().__init__(loss_weight, loss_name)
 
     def per_frame(self, logits: Tensor, mask: Tensor, counts: Tensor) -> Tensor:
-        found, true = (x - _mean(x, counts) for x in (logits.sigmoid(), mask))
+        found, true = (x - masked_mean(x, counts) for x in (logits.sigmoid(), mask))
         alignment = (2 * found * true + 1e-8) / (found**2 + true**2 + 1e-8)
-        e_measure = _mean((1 + alignment) ** 2 / 4, counts).flatten()
+        e_measure = masked_mean((1 + alignment) ** 2 / 4, counts).flatten()
         return super().per_frame(logits, mask, counts) + 1 - e_measure
 
 
-def _mean(values: Tensor, counts: Tensor) -> Tensor:
+def masked_mean(values: Tensor, counts: Tensor) -> Tensor:
     total = counts.sum((1, 2), keepdim=True).clamp(min=1)
     return (values * counts).sum((1, 2), keepdim=True) / total
 
