@@ -1,14 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-# The pinned versions need Python 3.11, so on 3.10 pip chooses.
-PINS = $(shell $(PYTHON) -c 'import sys; sys.version_info < (3, 11) or print("-c constraints.txt")')
 CONDA ?= micromamba
 UPSTREAM := .venv/upstream
 # Small tensors gain more from a process on each core than from threads.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4
 
-.PHONY: install demo test test-slow test-upstream lint default-weights
+.PHONY: install demo test test-slow test-upstream gpu-check lint default-weights
 
 install: $(INSTALLED)
 
@@ -22,12 +20,17 @@ test-slow: $(INSTALLED)
 	$(PYTEST) -m slow
 
 # The model, data and runner on upstream OpenMMLab, and checkpoints between the lines.
-# For time, it leaves out torch.compile and the configs on the largest encoder.
+# For time, it leaves out slow tests, torch.compile and most configs.
 test-upstream: $(UPSTREAM)/.installed
-	MMVCOD_OTHER_PYTHON="$(CURDIR)/$(BIN)/python" $(UPSTREAM)/bin/pytest \
+	MMVCOD_OTHER_PYTHON="$(CURDIR)/$(BIN)/python" OMP_NUM_THREADS=1 \
+		$(UPSTREAM)/bin/pytest -n auto --maxprocesses 4 -m 'not slow and not trial' \
 		tests/models tests/datasets tests/engine tests/cli/test_train_and_test.py \
 		tests/inference/test_inferencer.py tests/test_installed.py \
 		-k 'not compiling and (not every_config or b2 or examples)'
+
+# ARGS=--dry-run tries the check itself on a machine with no GPU.
+gpu-check: $(INSTALLED)
+	$(BIN)/python tools/gpu_check.py $(ARGS)
 
 # The default detector's head, from the samples that docs/detector.md lists.
 SAMPLES ?= ../shared/data
@@ -46,8 +49,10 @@ lint: $(INSTALLED)
 # mmcv asks for opencv-python, which needs libGL, and PySODMetrics for the
 # headless build. Both write cv2/, so the headless one goes in last.
 $(INSTALLED): pyproject.toml setup.py constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit(\
+		"SAM 2 needs Python 3.11 or newer. Name one: make install PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install $(PINS) -e '.[onedl,dev]'
+	$(BIN)/pip install -c constraints.txt -e '.[onedl,dev]'
 	$(BIN)/pip install --force-reinstall --no-deps \
 		$$($(BIN)/pip list --format=freeze | grep ^opencv-python-headless=)
 	touch $@
@@ -59,7 +64,7 @@ $(UPSTREAM)/.installed: pyproject.toml setup.py constraints-upstream.txt | $(INS
 		python=3.10 'mmcv=2.1.0=cpu*' mmengine=0.10.7 pytorch=2.1.2 torchvision \
 		'numpy<2' 'setuptools<82' pip
 	$(UPSTREAM)/bin/pip install -c constraints-upstream.txt 'numpy<2' \
-		mmsegmentation==1.2.2 ftfy regex hypothesis pytest
+		mmsegmentation==1.2.2 ftfy regex hypothesis pytest pytest-xdist
 	$(UPSTREAM)/bin/pip list --format=freeze > $(UPSTREAM)/before.txt
 	$(UPSTREAM)/bin/pip install -c constraints-upstream.txt -e '.[model,tensorboard]'
 	$(UPSTREAM)/bin/pip list --format=freeze > $(UPSTREAM)/after.txt
