@@ -13,6 +13,7 @@ from mmvcod.errors import InputError
 from mmvcod.media.files import atomic_path
 from mmvcod.media.images import is_deep, open_image, to_8bit
 from mmvcod.media.masks import GREY_TOLERANCE, MAX_LABELS, holds_labels
+from mmvcod.media.png import read_plain_png
 
 _RANGE_KEY = "probability_range"
 _SAMPLED = 64  # maps that decide how a method's folder is read
@@ -32,9 +33,11 @@ def read_prediction(path: Path | str, labels: bool = False) -> Prediction:
         path: The image file.
         labels: Small grey values number objects; see ``are_label_maps``.
     """
-    with open_image(path) as image:
-        ImageOps.exif_transpose(image, in_place=True)
-        pixels, stated_range = _to_grey(image, path), image.info.get(_RANGE_KEY)
+    pixels, stated_range = read_plain_png(path, "L"), None
+    if pixels is None:
+        with open_image(path) as image:
+            ImageOps.exif_transpose(image, in_place=True)
+            pixels, stated_range = _to_grey(image, path), image.info.get(_RANGE_KEY)
     highest = int(pixels.max())
     if labels and 0 < highest < MAX_LABELS:
         return Prediction((pixels > 0) * np.uint8(255), 1.0)

@@ -8,6 +8,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from mmvcod.errors import InputError
 from mmvcod.media.images import is_deep, open_image, to_8bit
+from mmvcod.media.png import read_plain_png
 
 GREY_THRESHOLD = 128  # PySODMetrics' and the MATLAB toolboxes' cut
 MAX_LABELS = 32  # more levels than this make a grey map, not a label map
@@ -17,6 +18,8 @@ GREY_TOLERANCE = 24  # how far JPEG pulls the channels of a grey pixel apart
 
 def read_mask(path: Path | str) -> np.ndarray:
     """Read a mask as upright bool, ``(H, W)``. docs/data.md lists the encodings."""
+    if (grey := read_plain_png(path, "L")) is not None:
+        return _from_grey(grey, path, lossy=False)
     with open_image(path) as image:
         if _is_turned(image):
             ImageOps.exif_transpose(image, in_place=True)
@@ -122,7 +125,7 @@ def _from_grey(grey: np.ndarray, path: Path | str, lossy: bool) -> np.ndarray:
 
 def _levels(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The values that occur, rising, and how often."""
-    white = cv2.countNonZero(cv2.compare(grey, np.full_like(grey, 255), cv2.CMP_EQ))
+    white = np.count_nonzero(grey == 255)
     if white == cv2.countNonZero(grey):  # the usual case, at far less cost
         counts: np.ndarray = np.zeros(256)
         counts[[0, 255]] = grey.size - white, white

@@ -7,6 +7,7 @@ from mmseg.registry import TRANSFORMS
 
 from mmvcod.media.images import read_frame, resize_to
 from mmvcod.media.masks import mask_shape, read_mask
+from mmvcod.media.png import read_plain_png
 from mmvcod.media.video_frames import read_video_frame
 
 UNLABELLED = 255  # mmseg's ignore_index
@@ -19,7 +20,8 @@ def load_pixels(info: dict, shape: tuple[int, ...] | None) -> np.ndarray:
     """
     if info.get("video_frame"):
         return read_video_frame(info["video_frame"])
-    return read_frame(info["img_path"], shape)
+    plain = read_plain_png(info["img_path"], "RGB")
+    return read_frame(info["img_path"], shape) if plain is None else plain
 
 
 @TRANSFORMS.register_module()
@@ -48,7 +50,7 @@ class LoadMask(BaseTransform):
         if "seg_map_path" not in results:  # a bare image, from mmseg's inference tools
             return results
         if results["seg_map_path"]:
-            labels = read_mask(results["seg_map_path"]).astype(np.uint8)
+            labels = read_mask(results["seg_map_path"]).view(np.uint8)
         else:
             labels = np.full(results["ori_shape"], UNLABELLED, np.uint8)
         results["gt_seg_map"] = labels

@@ -1,0 +1,37 @@
+"""Decoding ordinary PNGs with FFmpeg, which takes a third less time than Pillow."""
+
+from pathlib import Path
+
+import av
+import numpy as np
+
+from mmvcod.media.images import open_image
+
+_PIXEL_FORMATS = {"L": "gray", "RGB": "rgb24"}
+_END = b"IEND\xaeB`\x82"
+_FEW_PIXELS = 2**16  # setting a decoder up costs more than it saves
+
+
+def read_plain_png(path: Path | str, mode: str) -> np.ndarray | None:
+    """The pixels of a whole 8-bit PNG with no tags, if it is ``L`` or ``RGB`` as asked.
+
+    Any other file gives ``None``, and is left to the general readers.
+    """
+    if not str(path).lower().endswith(".png"):
+        return None
+    with open_image(path) as image:
+        is_plain = image.format == "PNG" and set(image.info) <= {"dpi", "aspect"}
+        if not is_plain or image.mode != mode or image.tile[0][3] != mode:
+            return None
+        if image.width * image.height < _FEW_PIXELS:
+            return None
+        data = Path(path).read_bytes()
+    if not data.endswith(_END) or b"eXIf" in data[-(2**16) :]:  # it may come last
+        return None
+    decoder = av.CodecContext.create("png", "r")
+    decoder.thread_count = 1  # workers are the parallelism, and may be forked
+    try:
+        (frame,) = decoder.decode(av.Packet(data))
+    except (av.FFmpegError, ValueError):
+        return None
+    return frame.to_ndarray() if frame.format.name == _PIXEL_FORMATS[mode] else None
