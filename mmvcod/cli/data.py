@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from mmvcod.cli.options import add_split_arguments
+from mmvcod.cli.reporting import add_workers_argument
 from mmvcod.errors import InputError
 
 
@@ -13,11 +14,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     check = actions.add_parser(
         "check", help="list unpaired, unreadable, empty and wrongly sized files"
     )
-    check.add_argument("root", type=Path, metavar="ROOT")
+    check.add_argument("root", type=Path, metavar="ROOT", help="the dataset's folder")
     stats = actions.add_parser(
         "stats", help="count, measure and plot datasets, and propose attributes"
     )
-    stats.add_argument("roots", nargs="+", type=Path, metavar="ROOT")
+    stats.add_argument(
+        "roots", nargs="+", type=Path, metavar="ROOT", help="each dataset's folder"
+    )
     stats.add_argument("--out", type=Path, metavar="DIR", help="save plots and tables")
     stats.add_argument(
         "--attributes",
@@ -27,9 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_split_arguments(stats)
     for action, function in ((check, _check), (stats, _stats)):
-        action.add_argument(
-            "--workers", type=int, metavar="N", help="default: one a core"
-        )
+        add_workers_argument(action)
         action.set_defaults(action=function)
 
 

@@ -2,14 +2,34 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from mmvcod.media.files import atomic_path
 
 Cell = str | int | float | None
+QUOTED = "†"  # follows the name of a method whose figures come from a paper
+
+
+class Symbol(NamedTuple):
+    """A heading as markup. It is written unescaped, so it is never a user's text."""
+
+    markdown: str
+    latex: str
+
+
+class Mean(float):
+    """The mean of several runs, which is shown with their standard deviation."""
+
+    deviation: float
+
+    def __new__(cls, mean: float, deviation: float) -> "Mean":
+        self = super().__new__(cls, mean)
+        self.deviation = deviation
+        return self
 
 
 @dataclass
@@ -22,6 +42,7 @@ class Table:
         rows: A cell for each column; ``None`` where there is no value.
         groups: A heading above each column's, which neighbours may share.
         best: The (row, column) of the cells to set in bold.
+        symbols: What stands for a heading in Markdown and LaTeX.
     """
 
     title: str
@@ -29,12 +50,23 @@ class Table:
     rows: list[list[Cell]]
     groups: list[str] = field(default_factory=list)
     best: set[tuple[int, int]] = field(default_factory=set)
+    symbols: Mapping[str, Symbol] = field(default_factory=dict)
 
     @property
     def headings(self) -> list[str]:
-        groups = self.groups or [""] * len(self.columns)
+        return self.under_groups(self.columns, str)
+
+    def under_groups(
+        self, columns: list[str], escape: Callable[[str], str]
+    ) -> list[str]:
+        groups = map(escape, self.groups or [""] * len(columns))
+        return [" ".join(pair).strip() for pair in zip(groups, columns, strict=True)]
+
+    def marked_up(self, form: str, escape: Callable[[str], str]) -> list[str]:
+        """The headings in ``markdown`` or ``latex``."""
         return [
-            " ".join(pair).strip() for pair in zip(groups, self.columns, strict=True)
+            getattr(self.symbols[name], form) if name in self.symbols else escape(name)
+            for name in self.columns
         ]
 
     def is_text(self, column: int) -> bool:
@@ -47,7 +79,7 @@ class Table:
         for row_index, row in enumerate(self.rows):
             yield [
                 (bold if (row_index, column) in self.best else "{}").format(
-                    escape(cell) if isinstance(cell, str) else _number(cell)
+                    escape(cell if isinstance(cell, str) else _number(cell))
                 )
                 for column, cell in enumerate(row)
             ]
@@ -103,7 +135,7 @@ def as_markdown(tables: Sequence[Table], notes: Sequence[str]) -> str:
             ":--" if table.is_text(at) else "--:" for at in range(len(table.columns))
         ]
         lines = [
-            [*map(_markdown, table.headings)],
+            table.under_groups(table.marked_up("markdown", _markdown), _markdown),
             rule,
             *table.cells(_markdown, "**{}**"),
         ]
@@ -112,33 +144,32 @@ def as_markdown(tables: Sequence[Table], notes: Sequence[str]) -> str:
     return "\n\n".join([*blocks, *map(_markdown, notes)]) + "\n"
 
 
-def as_latex(tables: Sequence[Table], notes: Sequence[str]) -> str:
-    """One ``table*`` each, which needs the booktabs and adjustbox packages."""
-    blocks = [r"% \usepackage{booktabs,adjustbox}"]
+def as_latex(
+    tables: Sequence[Table], notes: Sequence[str], comments: Sequence[str] = ()
+) -> str:
+    """One ``table*`` each, which needs the booktabs and adjustbox packages.
+
+    ``notes`` join each caption, and ``comments`` are only for the file's reader.
+    """
+    top = [r"\usepackage{booktabs,adjustbox}", *map(_printable, comments)]
+    blocks = ["\n".join(f"% {line}" for line in top)]
     for table in tables:
         align = "".join(
-            "l" if table.is_text(at) else "r" for at in range(len(table.columns))
+            "l" if table.is_text(at) and name not in table.symbols else "c"
+            for at, name in enumerate(table.columns)
         )
-        head = [[*map(_latex, table.columns)]]
-        if table.groups:
-            spans = table.spans()
-            head.insert(
-                0, [rf"\multicolumn{{{n}}}{{c}}{{{_latex(g)}}}" for g, n in spans]
-            )
-        caption = _latex(" ".join([f"{table.title}.", *notes]))
+        rows = table.cells(_latex, r"\textbf{{{}}}")
         lines = [
             r"\begin{table*}",
             r"\centering",
-            rf"\caption{{{caption}}}",
+            rf"\caption{{{_latex(' '.join([f'{table.title}.', *notes]))}}}",
             r"\begin{adjustbox}{max width=\textwidth}",
             rf"\begin{{tabular}}{{{align}}}",
             r"\toprule",
-            *(" & ".join(row) + r" \\" for row in head),
+            *_latex_groups(table),
+            _latex_row(table.marked_up("latex", _latex)),
             r"\midrule",
-            *(
-                " & ".join(row) + r" \\"
-                for row in table.cells(_latex, r"\textbf{{{}}}")
-            ),
+            *map(_latex_row, rows),
             r"\bottomrule",
             r"\end{tabular}",
             r"\end{adjustbox}",
@@ -148,9 +179,29 @@ def as_latex(tables: Sequence[Table], notes: Sequence[str]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def _latex_row(cells: Iterable[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _latex_groups(table: Table) -> list[str]:
+    """The row of groups, and a rule under each."""
+    if not (spans := table.spans()):
+        return []
+    ends = accumulate(count for _, count in spans)
+    rules = (
+        rf"\cmidrule(lr){{{end - count + 1}-{end}}}"
+        for (name, count), end in zip(spans, ends, strict=True)
+        if name
+    )
+    cells = (rf"\multicolumn{{{n}}}{{c}}{{{_latex(name)}}}" for name, n in spans)
+    return [_latex_row(cells), " ".join(rules)]
+
+
 def _number(value: int | float | None) -> str:
     if value is None:
         return "-"
+    if isinstance(value, Mean):
+        return f"{value:.3f} ± {value.deviation:.3f}"
     return f"{value:.3f}" if isinstance(value, float) else str(value)
 
 
@@ -178,9 +229,15 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "±": r"$\pm$",
+        QUOTED: r"$^\dagger$",
     }
 )
 
 
 def _latex(text: str) -> str:
+    if text == "-":
+        return "--"
+    if re.fullmatch(r"[-+]\d\.\d+(\.\.[-+]\d\.\d+)?", text):  # a hyphen is no minus
+        return text.replace("-", "$-$")
     return _printable(text).translate(_LATEX)

@@ -14,6 +14,15 @@ _SEPARATORS = ",;\t|"
 Row = tuple[int, list[str]]  # its line number, and its trimmed cells
 
 
+def read_lines(path: Path) -> list[str]:
+    try:
+        return path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+
+
 def read_rows(path: Path, is_name: Callable[[str], object] | None = None) -> list[Row]:
     """Read a table without its blank rows and ``#`` comments.
 
@@ -21,13 +30,7 @@ def read_rows(path: Path, is_name: Callable[[str], object] | None = None) -> lis
         path: The file.
         is_name: Whether a cell names something, and so starts no comment.
     """
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-
+    lines = read_lines(path)
     # The separator that most lines hold; a title or a name may hold another.
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from mmvcod.data.attributes import read_attributes
 from mmvcod.data.layouts import find_sequences
 from mmvcod.data.maps import MapFinder
@@ -12,7 +14,7 @@ from mmvcod.data.sequences import Sequence, separate_sets
 from mmvcod.data.splits import as_stills, default_split, select_split, unit_of
 from mmvcod.errors import InputError, some
 from mmvcod.evaluation.flicker import binarise, flicker
-from mmvcod.evaluation.protocols import Protocol, Tally, get_protocol
+from mmvcod.evaluation.protocols import IMAGE_KEYS, Protocol, Tally, get_protocol
 from mmvcod.evaluation.result import Example, Result
 from mmvcod.evaluation.scorer import score_frame
 from mmvcod.media.images import resize_to
@@ -149,7 +151,10 @@ def _score_chunk(chunk: _Chunk, backend: str, labels: bool) -> Tally:
         stored, peak = read_prediction(chunk.map_dir / map_name, labels)
         pred = resize_to(stored, gt.shape)
         if position >= len(chunk.previous):
-            tally += Tally.of_frame(score_frame(pred, gt, backend), gt, peak)
+            scores = score_frame(pred, gt, backend)
+            tally += Tally.of_frame(scores, gt, peak)
+            if not chunk.is_video:
+                tally.images.append(np.array([scores[key] for key in IMAGE_KEYS]))
             tally.resized += stored.shape != gt.shape
         if chunk.is_video:
             now = binarise(pred), gt

@@ -1,13 +1,16 @@
 """Which frames the published tables score, and how they average them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.errors import InputError
-from mmvcod.evaluation.scores import Scores
+from mmvcod.evaluation.scores import SCORE_KEYS, Scores
+
+# A maximum is taken at the whole dataset's best threshold, which one image cannot know.
+IMAGE_KEYS = tuple(key for key in SCORE_KEYS if not key.endswith("_max"))
 
 
 @dataclass
@@ -23,6 +26,7 @@ class Tally:
     false_alarms: int = 0  # empty frames with a probability above 0.5
     misses: int = 0  # the other frames, with none
     saturated: int = 0  # empty frames whose map reaches 1, as a stretched one does
+    images: list[np.ndarray] = field(default_factory=list)  # IMAGE_KEYS of each still
 
     @classmethod
     def of_frame(cls, scores: Scores, gt: np.ndarray, peak: float) -> "Tally":

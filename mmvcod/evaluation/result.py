@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmvcod.evaluation.protocols import Protocol, Tally
+from mmvcod.evaluation.protocols import IMAGE_KEYS, Protocol, Tally
 from mmvcod.evaluation.scores import SCORE_KEYS, Scores
 
 VARIANTS = {
@@ -80,6 +80,51 @@ class Result:
         """The mean over sequences, or ``None`` for images."""
         known = [t.flicker for t in self.tallies.values() if t.flicker is not None]
         return float(np.mean(known)) if known else None
+
+    @property
+    def summary(self) -> dict[str, float | None]:
+        return {**self.overall, "flicker": self.flicker, **self.total.presence}
+
+    @property
+    def unit(self) -> str:
+        return "images" if len(self.total.images) == self.total.frames else "sequences"
+
+    def by_unit(self, key: str) -> np.ndarray | None:
+        """One score for each sequence, or for each image where all are unrelated."""
+        if self.unit == "images":
+            if key not in IMAGE_KEYS:
+                return None
+            return np.array(self.total.images)[:, IMAGE_KEYS.index(key)]
+        if key not in SCORE_KEYS:
+            return None
+        each = Scores(
+            np.stack([tally.scores.vector for tally in self.tallies.values()])
+        )
+        name, _, reduction = key.partition("_")
+        if reduction == "max":  # at one threshold, so that the mean is the table's
+            return each.curve(name)[:, self.overall.curve(name).argmax()]
+        return each.values_of(key)
+
+    def notes(self) -> list[str]:
+        total, source = self.total, f"{self.method} on {self.dataset}"
+        lines = [
+            f"{self.dataset}: protocol {self.protocol.name} "
+            f"({self.protocol.description}); split {self.split}; {total.frames} frames "
+            f"scored in {len(self.tallies)} folder(s), {total.empty} with an "
+            "empty mask."
+        ]
+        if total.resized:
+            lines.append(f"{source}: {total.resized} maps resized to their masks.")
+        if self.label_maps:
+            lines.append(
+                f"{source}: the maps hold labels, so all above 0 is foreground."
+            )
+        if total.saturated == total.empty > 0:
+            lines.append(
+                f"{source}: every map of an empty frame reaches 255. If the maps were "
+                "stretched before they were saved, their false alarms mean nothing."
+            )
+        return lines
 
     def by_attribute(self) -> dict[str, tuple[int, Scores]]:
         """The number of scored sequences with each attribute, and their average."""

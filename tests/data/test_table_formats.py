@@ -17,7 +17,7 @@ def test_csv_holds_no_formula(tmp_path):
 
 def test_latex_holds_no_command():
     text = as_latex([table(r"[a_1]&\input{x}%")], [])
-    assert r"{[}a\_1{]}\&\textbackslash{}input\{x\}\% & \textbf{-0.500} \\" in text
+    assert r"{[}a\_1{]}\&\textbackslash{}input\{x\}\% & \textbf{$-$0.500} \\" in text
 
 
 def test_markdown_holds_no_markup():

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mmvcod.errors import InputError
 from mmvcod.media.masks import read_mask
 from mmvcod.media.png import read_plain_png
 from tests.helpers import blob, grey, save
@@ -23,11 +22,10 @@ def test_a_turned_mask_is_not_plain(tmp_path):
 
 
 @pytest.mark.parametrize("damage", ["cut off", "changed"])
-def test_a_damaged_png_is_still_an_error(damage, tmp_path):
+def test_a_damaged_png_is_left_to_the_general_reader(damage, tmp_path):
     path = save(tmp_path / "a.png", grey(blob(1, (300, 400))))
     data = path.read_bytes()
     half = len(data) // 2
     rest = b"" if damage == "cut off" else bytes(40) + data[half + 40 :]
     path.write_bytes(data[:half] + rest)
-    with pytest.raises(InputError, match=r"a\.png: cannot be read"):
-        read_mask(path)
+    assert read_plain_png(path, "L") is None
