@@ -54,9 +54,13 @@ class Parity:
         folder = tmp_path_factory.mktemp(cls.name)
         files = [save_published(name, folder) for name in (cls.name, *cls.also)]
         weights = ",".join(map(str, files))
-        yield VCODInferencer(weights=weights, device="cpu", precision="fp32")
+        yield VCODInferencer(cls.config(), weights, device="cpu", precision="fp32")
         for file in files:
             file.unlink()
+
+    @staticmethod
+    def config():
+        """None, for the config that the published file is recognised as needing."""
 
     def targets(self, inputs, masks):
         """The fields of the samples that the loss reads."""
@@ -71,7 +75,8 @@ class Parity:
             logits = detector.loaded.model.encode_decode(inputs, [])
         golden.assert_golden(logits, self.name, "logits")
 
-    def test_map_from_a_jpeg(self, detector, shared_data):
+    def test_map_from_a_jpeg(self, detector, shared_data, monkeypatch):
+        monkeypatch.setattr("mmvcod.inference.predictor.split_at_cuts", lambda x: [x])
         count, position = self.shape("map")
         files = golden.sample_jpegs(shared_data, count)
         frames = [np.asarray(Image.open(file).convert("RGB")) for file in files]

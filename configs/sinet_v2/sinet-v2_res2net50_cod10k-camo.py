@@ -28,4 +28,4 @@ optim_wrapper = dict(
     clip_grad=dict(type="value", clip_value=0.5),
 )
 param_scheduler = [dict(type="MultiStepLR", milestones=[49], gamma=0.1)]
-train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=99, val_interval=1)
+train_cfg = dict(type="ResumableTrainLoop", max_epochs=99, val_interval=1)

@@ -5,7 +5,7 @@ from mmvcod.errors import require_framework
 
 require_framework()
 
-from mmvcod.apis.convert import convert_weights, convert_zoomnext
+from mmvcod.apis.convert import convert_weights
 from mmvcod.apis.demo import run_demo
 from mmvcod.apis.fine_tuning import fine_tune, fine_tuning_config
 from mmvcod.engine.runs import save_maps, test_model, train_model
@@ -17,7 +17,6 @@ __all__ = [
     "FrameResult",
     "VCODInferencer",
     "convert_weights",
-    "convert_zoomnext",
     "export_model",
     "fine_tune",
     "fine_tuning_config",

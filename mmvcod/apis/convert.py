@@ -39,6 +39,3 @@ def convert_weights(source: str | Path, target: str | Path) -> Conversion:
     return Conversion(
         done.table.title, loaded.clip.length, len(done.weights), done.left_out
     )
-
-
-convert_zoomnext = convert_weights

@@ -1,17 +1,22 @@
 """Opening whatever users give as weights."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
+import mmvcod
 from mmvcod.engine.checkpoints import FORMAT_VERSION, plain, read_checkpoint
+from mmvcod.engine.downloads import download, is_url
+from mmvcod.errors import InputError
 from mmvcod.zoo.convert import convert, recognise
+from mmvcod.zoo.index import Entry, model_index
 
 
 def open_weights(source: str | Path) -> dict:
     """Read our checkpoint, or a method's published file as if it were one.
 
     Args:
-        source: A file. A model that was published in two files takes both, with a
-            comma between them.
+        source: A file, a URL, or a name from the index. A model that was published
+            in two files takes both, with a comma between them.
 
     Returns:
         ``read_checkpoint``'s result. That of a published file has our names for
@@ -27,7 +32,38 @@ def open_weights(source: str | Path) -> dict:
 
 
 def weight_files(source: str | Path) -> list[Path]:
-    """The files that ``source`` stands for."""
-    whole = Path(source).expanduser()
-    parts = [Path(part.strip()).expanduser() for part in str(source).split(",")]
-    return parts if not whole.is_file() and parts[0].is_file() else [whole]
+    """The files that ``source`` stands for, downloaded where they have to be."""
+    parts = [part.strip() for part in str(source).split(",")]
+    is_list = Path(parts[0]).expanduser().is_file() or all(map(is_url, parts))
+    if Path(source).expanduser().is_file() or not is_list:
+        parts = [str(source)]
+    return [_local_file(part) for part in parts]
+
+
+def _local_file(source: str) -> Path:
+    if is_url(source):
+        return download(source)
+    path = Path(source).expanduser()
+    if path.is_file():
+        return path
+    if entry := model_index().get(source):
+        return _weights_of(entry)
+    if near := get_close_matches(source, model_index(), cutoff=0.8):
+        raise InputError(f"{source}: no such checkpoint. Did you mean '{near[0]}'?")
+    return path
+
+
+def _weights_of(entry: Entry) -> Path:
+    if entry.weights and is_url(entry.weights):
+        return download(entry.weights)
+    if entry.weights:
+        return Path(mmvcod.__file__).parents[1] / entry.weights
+    if entry.weights_page:
+        raise InputError(
+            f"{entry.name}: its authors give no link that a program can follow. "
+            f"Download the weights from {entry.weights_page} and give their path."
+        )
+    raise InputError(
+        f"{entry.name} has no published weights. "
+        f"Train it with: mmvcod train {entry.config}"
+    )

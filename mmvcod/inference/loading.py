@@ -11,7 +11,7 @@ import torch
 from mmengine.config import Config, ConfigDict
 from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import DefaultScope
-from mmseg.registry import MODELS, TRANSFORMS
+from mmseg.registry import MODELS
 
 from mmvcod.datasets import ClipDataset
 from mmvcod.datasets.clips import ClipLayout
@@ -21,20 +21,21 @@ from mmvcod.engine.checkpoints import (
     plain,
     weights_fingerprint,
 )
+from mmvcod.engine.stored_config import (
+    as_trained,
+    check_components,
+    stored_config,
+    without_training_keys,
+)
 from mmvcod.engine.unpickling import restricted_torch_load
 from mmvcod.engine.weight_sources import open_weights
 from mmvcod.errors import InputError
-from mmvcod.inference.preprocessing import LOADING_STEPS, Preprocessing
+from mmvcod.inference.preprocessing import Preprocessing
 from mmvcod.media.files import atomic_path
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.zoo.configs import check_limits, load_config, nodes_with
 from mmvcod.zoo.convert import unknown_file
 
-# What only training reads. Several of these name files, or pickles, to load.
-_TRAINING_KEYS = (
-    *("init_cfg", "pretrained", "checkpoint_path", "class_weight"),
-    *("sampler", "train_cfg", "data_root"),
-)
 _CUTTING = dict(stride=1, last_clip_wins=False)  # a dataset's options, and defaults
 
 
@@ -81,19 +82,21 @@ def model_from(
     config: str | Path | Config | None, checkpoint: dict | None, weights: object
 ) -> LoadedModel:
     """``load_model`` for a checkpoint that is open; ``weights`` names it in errors."""
-    record = checkpoint["meta"].get("mmvcod", {}) if checkpoint else {}
-    if config is not None:
-        loaded = build_model(load_config(config).to_dict())
-    elif "config" in record:
-        loaded = build_model(record["config"], untrusted_source=weights)
-    elif checkpoint:
-        raise unknown_file(weights, "It carries no config, so give its config too.")
-    else:
-        raise InputError("Give weights, a config, or both")
-    if checkpoint:
-        load_weights(loaded.model, checkpoint["state_dict"], weights)
-    else:
+    if checkpoint is None:
+        if config is None:
+            raise InputError("Give weights, a config, or both")
         warnings.warn("No weights were given, so the model is untrained.", stacklevel=4)
+        return build_model(load_config(config).to_dict())
+    full = (
+        stored_config(checkpoint) if config is None else load_config(config).to_dict()
+    )
+    if not full:
+        raise unknown_file(weights, "It carries no config, so give its config too.")
+    loaded = build_model(full, weights if config is None else None)
+    load_weights(loaded.model, checkpoint["state_dict"], weights)
+    if config is not None and (model := as_trained(full, checkpoint)):
+        loaded = build_model(full | dict(model=model))
+        load_weights(loaded.model, checkpoint["state_dict"], weights)
     return loaded
 
 
@@ -105,36 +108,14 @@ def build_model(full_config: dict, untrusted_source: object = None) -> LoadedMod
     needed = dict(pipeline=dataset["pipeline"], overlap=dataset.get("overlap", 0))
     # Defaults stay out, since stored results know the model by this config's hash.
     needed |= {k: dataset[k] for k, v in _CUTTING.items() if dataset.get(k, v) != v}
-    config = ConfigDict(
-        plain(dict(model=full_config["model"], test_dataloader=dict(dataset=needed)))
-    )
-    for key in _TRAINING_KEYS:
-        for node in list(nodes_with(config, key)):
-            del node[key]
+    kept = dict(model=full_config["model"], test_dataloader=dict(dataset=needed))
+    config = ConfigDict(without_training_keys(plain(kept)))
     check_limits(config)
     if untrusted_source:
-        _check_components(config, untrusted_source)
+        check_components(config, untrusted_source)
 
     with DefaultScope.overwrite_default_scope("mmseg"), restricted_torch_load():
         model = revert_sync_batchnorm(MODELS.build(config.model))
     if model.out_channels > 2:
         raise InputError(f"The model has {model.out_channels} classes, not two")
     return LoadedModel(model.eval(), config)
-
-
-def _check_components(config: ConfigDict, source: object) -> None:
-    # A registry would import and call any dotted name, such as os.system.
-    known = set()
-    for registry in (MODELS, TRANSFORMS):
-        registry.import_from_location()
-        known |= {*registry.module_dict, *registry.root.module_dict}
-    # Some of mmseg's other loaders unpickle the file that they are given.
-    known -= {name for name in known if name.startswith("Load")} - {*LOADING_STEPS}
-    names = [node["type"] for node in nodes_with(config, "type")]
-    names += [node["_scope_"] for node in nodes_with(config, "_scope_")]
-    for name in names:
-        if not isinstance(name, str) or name not in known | {"mmseg"}:
-            raise InputError(
-                f"{source}: its config names '{name}', which is not a registered "
-                "component. If you trust it, give its config file too."
-            )

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from mmengine.config import ConfigDict
 
+from mmvcod.engine.stored_config import LOADING_STEPS
 from mmvcod.zoo.configs import RESIZES
-
-LOADING_STEPS = ("LoadFrame", "LoadImageFromFile", "LoadMask", "LoadAnnotations")
 
 
 @dataclass(frozen=True)

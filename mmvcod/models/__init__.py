@@ -15,11 +15,13 @@ from mmvcod.models.necks.mfs import MFSNeck
 from mmvcod.models.necks.receptive_field import ReceptiveFieldNeck
 from mmvcod.models.necks.taa import TAANeck
 from mmvcod.models.segmentors.clip_segmentor import ClipSegmentor
+from mmvcod.models.segmentors.frozen import FrozenModel
 
 __all__ = [
     "BinaryHead",
     "ClipDataPreProcessor",
     "ClipSegmentor",
+    "FrozenModel",
     "HybridLoss",
     "MFSNeck",
     "MultiScaleBackbone",

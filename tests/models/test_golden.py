@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from mmvcod.apis import VCODInferencer, convert_zoomnext
+from mmvcod.apis import VCODInferencer, convert_weights
 from mmvcod.inference.loading import build_model, load_model
 from mmvcod.zoo.configs import load_config
 from tests.golden import (
@@ -27,7 +27,7 @@ def test_converted_zoomnext_gives_the_official_logits(num_frames, tmp_path):
             tensor = tensor[:1, :1]
         weights[key] = seeded_tensor(zoomnext_name(key), tensor.shape)
     save_as_zoomnext(weights, tmp_path / "theirs.pth")
-    convert_zoomnext(tmp_path / "theirs.pth", tmp_path / "ours.pth")
+    convert_weights(tmp_path / "theirs.pth", tmp_path / "ours.pth")
 
     model = load_model(weights=tmp_path / "ours.pth").model
     mean, std = model.data_preprocessor.mean, model.data_preprocessor.std

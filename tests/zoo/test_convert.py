@@ -5,7 +5,7 @@ import re
 import pytest
 import torch
 
-from mmvcod.apis import VCODInferencer, convert_zoomnext
+from mmvcod.apis import VCODInferencer, convert_weights
 from mmvcod.engine.checkpoints import load_weights, read_checkpoint
 from mmvcod.errors import InputError
 from mmvcod.inference.loading import build_model
@@ -81,7 +81,7 @@ def test_every_tensor_is_placed_or_accounted_for(num_frames, weights, tmp_path):
         if num_frames == 1 and "temporal" in key
     }
     total = save_as_zoomnext(weights, tmp_path / "theirs.pth", **one_frame)
-    done = convert_zoomnext(tmp_path / "theirs.pth", tmp_path / "ours.pth")
+    done = convert_weights(tmp_path / "theirs.pth", tmp_path / "ours.pth")
     assert (done.title, done.num_frames) == ("ZoomNeXt", num_frames)
     assert done.converted + sum(map(len, done.left_out.values())) == total == 852
 
@@ -107,5 +107,5 @@ def test_every_tensor_is_placed_or_accounted_for(num_frames, weights, tmp_path):
 def test_an_odd_tensor_is_an_error(changes, message, weights, tmp_path):
     save_as_zoomnext(weights, tmp_path / "theirs.pth", **changes)
     with pytest.raises(InputError, match=message):
-        convert_zoomnext(tmp_path / "theirs.pth", tmp_path / "ours.pth")
+        convert_weights(tmp_path / "theirs.pth", tmp_path / "ours.pth")
     assert not (tmp_path / "ours.pth").exists()

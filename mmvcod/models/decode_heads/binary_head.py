@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from warnings import catch_warnings, filterwarnings
 
 import torch
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
@@ -80,26 +81,27 @@ class BinaryHead(BaseDecodeHead):
         for name, loss in self.side_losses.items():
             field = self.side_targets[name]
             target = torch.cat([getattr(one, field).data for one in batch_data_samples])
-            logits = resize(
-                outputs[name].float(),
-                target.shape[1:],
-                mode="bilinear",
-                align_corners=self.align_corners,
-                warning=False,
-            )
+            logits = self._resized(outputs[name].float(), target.shape[1:])
             losses[f"loss_{name}"] = loss(
                 logits, target, ignore_index=self.ignore_index
             )
         return losses
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
-        losses = super().loss_by_feat(seg_logits, batch_data_samples)
+        size = batch_data_samples[0].gt_sem_seg.shape
+        losses = super().loss_by_feat(self._resized(seg_logits, size), batch_data_samples)
         del losses["acc_seg"]  # an argmax over one channel says nothing
         return losses
 
     def predict_by_feat(
         self, seg_logits: Tensor, batch_img_metas: list[dict]
     ) -> Tensor:
-        if self.resize_to_input:
+        if not self.resize_to_input:
+            return seg_logits
+        with catch_warnings():
+            filterwarnings("ignore", "When align_corners")
             return super().predict_by_feat(seg_logits, batch_img_metas)
-        return seg_logits
+
+    def _resized(self, logits: Tensor, size: Sequence[int]) -> Tensor:
+        """As mmseg would resize, but without its advice on sizes."""
+        return resize(logits, size, None, "bilinear", self.align_corners, warning=False)

@@ -46,16 +46,23 @@ class StructureLoss(PerFrameLoss):
 
     That paper weights the cross-entropy too. The published detectors reduce it to
     its plain mean first, and so does this.
+
+    Args:
+        outline_weight: How much more the outline counts in the IoU; 0 for no more.
     """
 
     def __init__(
-        self, loss_weight: float = 1.0, loss_name: str = "loss_structure"
+        self,
+        loss_weight: float = 1.0,
+        loss_name: str = "loss_structure",
+        outline_weight: float = 5.0,
     ) -> None:
         super().__init__(loss_weight, loss_name)
+        self.outline_weight = outline_weight
 
     def per_frame(self, logits: Tensor, mask: Tensor, counts: Tensor) -> Tensor:
         entropy = F.binary_cross_entropy_with_logits(logits, mask, reduction="none")
-        stress = counts * (1 + 5 * (_box_mean(mask) - mask).abs())
+        stress = counts * (1 + self.outline_weight * (_box_mean(mask) - mask).abs())
         probability = logits.sigmoid()
         shared = (probability * mask * stress).sum((1, 2))
         union = ((probability + mask) * stress).sum((1, 2)) - shared
@@ -66,10 +73,8 @@ class StructureLoss(PerFrameLoss):
 class HybridLoss(StructureLoss):
     """``StructureLoss`` plus one minus the E-measure (Fan et al., IJCAI 2018)."""
 
-    def __init__(
-        self, loss_weight: float = 1.0, loss_name: str = "loss_hybrid"
-    ) -> None:
-        super().__init__(loss_weight, loss_name)
+    def __init__(self, loss_name: str = "loss_hybrid", **kwargs: float) -> None:
+        super().__init__(loss_name=loss_name, **kwargs)
 
     def per_frame(self, logits: Tensor, mask: Tensor, counts: Tensor) -> Tensor:
         found, true = (x - masked_mean(x, counts) for x in (logits.sigmoid(), mask))

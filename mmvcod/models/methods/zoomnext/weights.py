@@ -12,7 +12,7 @@ from mmvcod.models.key_table import KeyTable, Weights, numbered, pvt_v2
 _SIZE_BY_DEPTH = {6: "b2", 18: "b3", 27: "b4", 40: "b5"}  # blocks in stage three
 _NORMALISER = dict(mean=IMAGENET_DEFAULT_MEAN, std=IMAGENET_DEFAULT_STD)
 
-CONTEXT = (
+_CONTEXT = (
     ("conv1x1_1", "reduce"),
     ("conv1x1_2", "pooled"),
     (r"conv3x3_(\d)", numbered("dilated", 1)),
@@ -29,11 +29,14 @@ _MERGE = (
     ("initial_merge", "values"),
     ("trans", "attention"),
 )
-_MIXING = (
+GROUP_MIXING = (
     ("expand_conv", "expand"),
     ("interact", "chain"),
     (r"gate_genator\.1", "gate.0"),
     (r"gate_genator\.3", "gate.2"),
+)
+_MIXING = (
+    *GROUP_MIXING,
     (r"fuse\.1", "fuse"),
     (r"fuse\.0\.temperal_proj_kv", "temporal.key_value"),
     (r"fuse\.0\.temperal_proj\.0", "temporal.mix"),
@@ -58,6 +61,8 @@ def _fit_to_file(table: KeyTable, weights: Weights) -> KeyTable:
         "model.decode_head.num_frames": num_frames,
     }
     if num_frames > 1:
+        for split in ("train", "val", "test"):
+            options[f"{split}_dataloader.dataset.clip_len"] = num_frames
         return replace(table, config="zoomnext/b5_moca_mask.py", options=options)
     idle = {r"hmu_\d\.fuse\.0": "an image model never runs its temporal layers"}
     return replace(table, options=options, unused={**table.unused, **idle})
@@ -71,7 +76,7 @@ TABLES = [
         renames=(
             ("encoder", "backbone.encoder.model", pvt_v2),
             (r"tra_1\.1", "decode_head.refine.0"),
-            ("tra_5", "backbone.projections.3", CONTEXT),
+            ("tra_5", "backbone.projections.3", _CONTEXT),
             (r"tra_(\d)", numbered("backbone.projections", 2)),
             (r"siu_(\d)", numbered("backbone.merges", 2), _MERGE),
             (r"hmu_(\d)", numbered("decode_head.stages", 2), _MIXING),
