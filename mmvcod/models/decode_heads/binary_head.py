@@ -89,7 +89,9 @@ class BinaryHead(BaseDecodeHead):
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict:
         size = batch_data_samples[0].gt_sem_seg.shape
-        losses = super().loss_by_feat(self._resized(seg_logits, size), batch_data_samples)
+        losses = super().loss_by_feat(
+            self._resized(seg_logits, size), batch_data_samples
+        )
         del losses["acc_seg"]  # an argmax over one channel says nothing
         return losses
 
