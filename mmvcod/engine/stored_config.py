@@ -4,6 +4,8 @@ import copy
 import inspect
 import logging
 from collections.abc import Iterator
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from mmengine.logging import print_log
@@ -81,6 +83,9 @@ def check_components(config: Any, source: object) -> None:
     known -= {name for name in known if name.startswith("Load")} - {*LOADING_STEPS}
     names = [node["type"] for node in nodes_with(config, "type")]
     names += [node["_scope_"] for node in nodes_with(config, "_scope_")]
+    if any(str(n).startswith("mmpretrain.") for n in names) and find_spec("mmpretrain"):
+        backbones = import_module("mmpretrain.models.backbones").__all__
+        known |= {f"mmpretrain.{name}" for name in backbones}
     for name in names:
         if not isinstance(name, str) or name not in known | {"mmseg"}:
             raise InputError(
