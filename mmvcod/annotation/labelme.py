@@ -82,7 +82,7 @@ class LabelFile:
             self.masks[name] = self._covered(shape, points) | self.masks.get(
                 name, False
             )
-        elif kind in ("rectangle", "rotation"):
+        elif kind in ("rectangle", "rotation", "oriented_rectangle"):
             prompt = self.pointers.setdefault(name, Prompt())
             if prompt.box:
                 raise ValueError(f"'{name}' has two boxes. Give each a group ID.")

@@ -25,6 +25,23 @@ def overlay(
     return picture
 
 
+def outlined(frame: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Draw a line just outside a bool mask, so that the animal's markings show."""
+    picture = frame.copy()
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    if width == 0:
+        return picture
+    line = max(2, round(min(mask.shape) / 300))
+    window = np.s_[
+        max(top - line, 0) : top + height + line,
+        max(left - line, 0) : left + width + line,
+    ]
+    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * line + 1,) * 2)
+    grown = cv2.dilate(mask[window].view(np.uint8), kernel).view(bool)
+    picture[window][grown & ~mask[window]] = PREDICTION_COLOUR
+    return picture
+
+
 def captioned(picture: np.ndarray, caption: str) -> np.ndarray:
     """Put a caption in a dark bar above a picture."""
     bar = np.full((24, picture.shape[1], 3), 24, np.uint8)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,20 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from mmvcod.errors import InputError
+from mmvcod.media.colours import to_standard_rgb
 from mmvcod.media.limits import FRAME_LIMIT, MAX_PIXELS, MAX_SIDE, check_frame_size
 
 VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif"}
-    | {".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv", ".flv", ".3gp"}
+    {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif", ".ogv", ".mxf", ".dv"}
+    | {".ts", ".mts", ".m2ts", ".m2t", ".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".tod"}
+    | {".wmv", ".asf", ".flv", ".f4v", ".3gp", ".3g2", ".tlv", ".dav", ".y4m"}
+    | {".h264", ".264", ".h265", ".265", ".hevc", ".mjpg", ".mjpeg"}
 )
 # FFmpeg would also draw a text file as video, and follow a playlist to other files.
-_FORMATS = "mov,avi,matroska,gif,mpegts,mpeg,mpegvideo,asf,flv,ogg,mxf,h264,hevc,mjpeg"
+_FORMATS = (
+    "mov,avi,matroska,gif,mpegts,mpeg,mpegvideo,asf,flv,ogg,mxf,h264,hevc,mjpeg,"
+    "dv,dhav,yuv4mpegpipe"
+)
 # Decoders refuse larger frames before allocating them. They count their padding too.
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + 128 * MAX_SIDE)}
 # Before PyAV 19, which dropped this option, a tag that is not UTF-8 is an error.
@@ -30,6 +35,7 @@ _ANY_TAGS: Any = (
 )
 _GIF_FRAME = re.compile(rb"\x21\xf9\x04....\x00\x2c", re.DOTALL)
 _DEFAULT_RATE = 25
+_PADDING = 2**16  # bytes that may follow the last packet
 _SHORTFALL = 0.5  # seconds that a whole file may lack of the length it states
 
 
@@ -62,18 +68,26 @@ def video_stream(container: InputContainer) -> Any:
     return container.streams.best("video")
 
 
-def to_rgb(frame: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
+def to_rgb(
+    frame: av.VideoFrame, converter: VideoReformatter, halvings: int = 0
+) -> np.ndarray:
     """The frame's pixels, turned and mirrored as the file asks of players.
 
     Each reader brings its own converter: PyAV's shared one keeps threads, and
     hangs in a forked worker.
     """
-    pixels = converter.reformat(frame, format="rgb24").to_ndarray()
+    pixels = to_standard_rgb(frame, converter, halvings)
     # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
     a, b, c, d = _display_matrix(frame)
     if abs(b) > abs(a):
         pixels, a, d = pixels.swapaxes(0, 1), c, b
     return np.ascontiguousarray(pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
+
+
+def upright_shape(frame: av.VideoFrame) -> tuple[int, int]:
+    a, b, _, _ = _display_matrix(frame)
+    shape = frame.height, frame.width
+    return shape[::-1] if abs(b) > abs(a) else shape
 
 
 def is_mirrored(frame: av.VideoFrame) -> bool:
@@ -96,14 +110,14 @@ class VideoReader:
 
     Attributes:
         expected_frames: The file's own count or an estimate, for progress only.
-        to_rgb: Gives a frame's upright pixels.
         period: The usual seconds between frames.
         pixel_aspect: The width of a stored pixel over its height.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.to_rgb = partial(to_rgb, converter=VideoReformatter())
+        self._converter = VideoReformatter()
+        self._reset()
         with open_video(path) as container:
             stream = video_stream(container)
             self._is_avi = container.format.name == "avi"
@@ -114,8 +128,7 @@ class VideoReader:
             self.pixel_aspect = Fraction(aspect.numerator, aspect.denominator)
 
     def __iter__(self) -> Iterator[tuple[float, float, av.VideoFrame]]:
-        self._damage: str | None = None
-        self._time: float | None = None
+        self._reset()
         origin = duration = 0.0
         for frame in self._decode():
             check_frame_size(frame.width, frame.height, self.path)  # it may change
@@ -128,8 +141,7 @@ class VideoReader:
             else:
                 time = stamp - origin
             self._time = time
-            stated = frame.duration and frame.time_base
-            duration = float(frame.duration * stated) if stated else self.period
+            duration = self.duration_of(frame)
             if frame.is_corrupt:
                 self._note("a frame has errors")
             yield time, duration, frame
@@ -138,8 +150,43 @@ class VideoReader:
                 f"{self.path}: no frame of it can be decoded. It is damaged, or past "
                 f"{FRAME_LIMIT}"
             )
+        if self._has_more:
+            raise InputError(
+                f"{self.path}: holds a second video, and only the first was read. "
+                "Save each in a file of its own."
+            )
         if self._damage:
             raise InputError(f"{self.path}: damaged {self._damage}")
+
+    def to_rgb(self, frame: av.VideoFrame, halvings: int = 0) -> np.ndarray:
+        """A frame's upright pixels, at ``1 / 2**halvings`` of its size."""
+        try:
+            return to_rgb(frame, self._converter, halvings)
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{self.path}: FFmpeg cannot convert its colours ({error.strerror})"
+            ) from error
+
+    def duration_of(self, frame: av.VideoFrame) -> float:
+        stated = frame.duration and frame.time_base
+        return float(frame.duration * stated) if stated else self.period
+
+    def packets(self) -> Iterator[Any]:
+        """The video's packets, not decoded. ``has_fault`` then says how that went."""
+        self._reset()
+        self._time = 0.0
+        with open_video(self.path) as container:
+            packets = self._packets(container, video_stream(container))
+            yield from (packet for packet in packets if packet is not None)
+
+    @property
+    def has_fault(self) -> bool:
+        return self._has_more or self._damage is not None
+
+    def _reset(self) -> None:
+        self._damage: str | None = None
+        self._time: float | None = None
+        self._has_more = False
 
     def _stamp(self, frame: av.VideoFrame) -> float | None:
         # AVI stores no display times, and FFmpeg's guesses are in decoding order.
@@ -167,6 +214,9 @@ class VideoReader:
     def _packets(self, container: InputContainer, stream: Any) -> Iterator[Any]:
         """The stream's packets, then ``None`` to drain the decoder."""
         packets, end, last = container.demux(), 0.0, None
+        # Such files can be joined end to end, and players show every part.
+        is_joinable = container.format.name in ("mpegts", "mpeg")
+        reached = widest = 0  # in bytes: the last packet's place, and the longest step
         while True:
             try:
                 with _demuxer_errors() as errors:
@@ -182,12 +232,20 @@ class VideoReader:
                 end = max(
                     end, float((packet.pts + (packet.duration or 0)) * packet.time_base)
                 )
-            if packet.stream.index == stream.index and packet.size:
+            if packet.pos is not None and packet.pos > reached:
+                reached, widest = packet.pos, max(widest, packet.pos - reached)
+            if packet.stream.index != stream.index:
+                self._has_more |= is_joinable and packet.stream.type == "video"
+            elif packet.size:
                 last = packet
                 yield packet
                 if packet.is_corrupt:
                     self._note("a packet is incomplete")
         yield None
+        # PyAV passes over a stream that starts after FFmpeg's first look.
+        unread = self.path.stat().st_size - reached - (last.size if last else 0)
+        if is_joinable and unread > 2 * widest + _PADDING:
+            self._note("the rest is unreadable, or is a second video")
         if last is not None and self._ends_early(container, last, end):
             self._note("it ends before its last frame")
 

@@ -93,3 +93,9 @@ def test_every_kind_of_shape(tmp_path):
 def test_unusable_files_are_named(tmp_path, shapes, extra, message):
     with pytest.raises(InputError, match=f"a.json.*{message}"):
         drawn(tmp_path / "a.json", *shapes, **extra)
+
+
+def test_a_turned_rectangle_points_with_its_bounds(tmp_path):
+    corners = [[10, 20], [30, 10], [35, 20], [15, 30]]
+    labels = drawn(tmp_path / "a.json", ("fox", "oriented_rectangle", corners))
+    assert labels.pointers["fox"].box == [10, 10, 35, 30]

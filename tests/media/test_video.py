@@ -105,3 +105,13 @@ def test_written_colours_and_other_sizes_come_back(tmp_path):
         colour, boxed = (f.to_ndarray(format="rgb24") for f in file.decode(video=0))
     np.testing.assert_allclose(colour[9, 9], (200, 40, 90), atol=3)
     np.testing.assert_allclose(boxed[360, [100, 640, 1200], 0], (0, 255, 0), atol=3)
+
+
+@pytest.mark.parametrize("length", [10, 300])  # FFmpeg looks at the first 5 seconds
+def test_a_second_program_is_never_passed_over_in_silence(length, tmp_path):
+    first = videos.write(tmp_path / "a.ts", map(videos.numbered, range(length)))
+    ids = dict(mpegts_start_pid="512", mpegts_service_id="2")
+    second = videos.write(tmp_path / "b.ts", noisy_frames(200), **ids)
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    with pytest.raises(InputError, match="second video"):
+        list(VideoReader(first))

@@ -1,0 +1,64 @@
+import av
+import numpy as np
+import pytest
+
+from mmvcod.media.video_reader import VideoReader
+
+PATCHES = np.array([(180, 60, 40), (50, 140, 70), (40, 70, 190), (128, 128, 128)])
+TO_BT2020 = np.array(  # ITU-R BT.2087
+    [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.0880, 0.8956]]
+)
+
+
+def pq(light):
+    power = (light * 203 / 10000) ** (2610 / 16384)
+    return ((3424 + 2413 * 32 * power) / (4096 + 2392 * 32 * power)) ** (2523 / 32)
+
+
+def hlg(light):
+    scene = (light * 203 / 1000) ** (1 / 1.2)
+    bright = 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), bright)
+
+
+def write(path, signal, transfer, matrix=9):
+    """One frame of BT.2020 with a stripe for each colour, losslessly."""
+    luma = signal @ (0.2627, 0.6780, 0.0593)
+    blue, red = (signal[:, 2] - luma) / 1.8814, (signal[:, 0] - luma) / 1.4746
+    planes = np.rint([64 + 876 * luma, 512 + 896 * blue, 512 + 896 * red]).astype("<u2")
+    frame = av.VideoFrame(64, 16, "yuv444p10le")
+    for plane, values in zip(frame.planes, planes, strict=True):
+        row = np.resize(np.repeat(values, 16), plane.line_size // 2)
+        plane.update(np.tile(row, (16, 1)))
+    with av.open(path, "w") as file:
+        stream = file.add_stream("ffv1", rate=25, width=64, height=16)
+        stream.pix_fmt = "yuv444p10le"
+        codec = stream.codec_context
+        codec.colorspace, codec.color_primaries, codec.color_trc = matrix, 9, transfer
+        codec.color_range = 1
+        file.mux([*stream.encode(frame), *stream.encode(None)])
+    reader = VideoReader(path)
+    ((_, _, frame),) = reader
+    return reader.to_rgb(frame)[8, 8::16]
+
+
+@pytest.mark.parametrize(
+    ("transfer", "curve"), [(16, pq), (18, hlg), (14, lambda light: light ** (1 / 2.4))]
+)
+def test_hdr_and_wide_colours_look_like_their_source(transfer, curve, tmp_path):
+    signal = curve((PATCHES / 255) ** 2.4 @ TO_BT2020.T)
+    shown = write(tmp_path / "a.mkv", signal, transfer)
+    np.testing.assert_allclose(shown, PATCHES, atol=6)
+
+
+def test_highlights_keep_their_order(tmp_path):
+    light = np.repeat([[0.8], [1], [1.5], [3]], 3, axis=1)
+    assert (
+        np.diff(write(tmp_path / "a.mkv", pq(light), 16)[:, 0].astype(int)) > 0
+    ).all()
+
+
+def test_constant_luminance_video_is_read(tmp_path):
+    greys = np.repeat([[0.1], [0.4], [0.6], [0.9]], 3, axis=1)
+    shown = write(tmp_path / "a.mkv", greys, 14, matrix=10)
+    np.testing.assert_allclose(shown, greys * 255, atol=3)
