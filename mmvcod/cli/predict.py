@@ -1,8 +1,8 @@
-"""Turn videos, frame folders and photos into masks and overlay videos."""
+"""Find animals in videos, frame folders and photos, and list the sightings."""
 
 import argparse
 import sys
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,11 @@ from mmvcod.cli.options import add_speed_arguments, speed_options
 from mmvcod.cli.refine import add_sam_arguments
 
 if TYPE_CHECKING:
-    from mmvcod.apis import VCODInferencer
+    from mmvcod.inference.outcome import Outcome
+    from mmvcod.inference.predictor import Predictor
+
+_MODEL_OPTIONS = ("weights", "device", "overlap", "refine", "sam")
+_MODEL_FILES = ("weights", "sam", "upscale")
 
 
 def seconds(text: str) -> float:
@@ -20,67 +24,155 @@ def seconds(text: str) -> float:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", nargs="+", type=Path, metavar="INPUT", help="files or folders")
-    add("--weights", required=True, metavar="CKPT")
-    add("--out", required=True, type=Path, metavar="DIR")
-    add("--config", help="only for a checkpoint that carries none")
-    add("--threshold", type=float, default=0.5, help="for the overlay and the tables")
-    add("--start", type=seconds, default=0.0, metavar="TIME", help="seconds, or m:ss")
-    add("--end", type=seconds, metavar="TIME")
-    add("--step", type=int, default=1, metavar="N", help="take every N-th frame")
-    add("--fps", type=float, default=25.0, help="of frame folders (default: 25)")
-    add("--overlap", type=int, metavar="N", help="frames that clips share")
-    add("--refine", action="store_true", help="sharpen the masks with SAM 2")
+    add(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="videos, photos, or folders of them, such as a camera's card",
+    )
+    add("--out", required=True, type=Path, metavar="DIR", help="the results' folder")
+    add(
+        "--overwrite", action="store_true", help="replace these inputs' earlier results"
+    )
+    _add_sighting_arguments(parser.add_argument_group("what counts as a sighting"))
+    _add_frame_arguments(parser.add_argument_group("which frames to look at"))
+
+    add(
+        "--weights",
+        metavar="FILE_OR_NAME",
+        help="a checkpoint, or a name from 'mmvcod models' "
+        "(default: the default detector)",
+    )
+    add("--config", help="the model's config, for a checkpoint that carries none")
+    add(
+        "--refine",
+        action=argparse.BooleanOptionalAction,
+        help="sharpen the masks with SAM 2 (default: only for the default detector)",
+    )
     add_sam_arguments(parser)
-    add_speed_arguments(parser)
+    add("--overlap", type=int, metavar="N", help="frames that neighbouring clips share")
     add("--upscale", metavar="CKPT", help="enlarge small frames with this model first")
+    add_speed_arguments(parser)
+
+
+def _add_sighting_arguments(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add(
+        "--threshold",
+        type=float,
+        default=0.5,
+        help="the probability above which a pixel counts as animal (default: 0.5)",
+    )
+    add(
+        "--min-duration",
+        type=seconds,
+        metavar="SECONDS",
+        help="how long a video must show it, in two frames or more; 0 accepts a "
+        "single frame or one photo of a burst (default: 0.2)",
+    )
+    add(
+        "--min-area",
+        type=float,
+        metavar="PERCENT",
+        help="how much of the frame it must cover (default: 0.01)",
+    )
+
+
+def _add_frame_arguments(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--every", type=seconds, metavar="SECONDS", help="look at videos this often")
+    add(
+        "--step",
+        type=int,
+        default=1,
+        metavar="N",
+        help="take a video's every N-th frame",
+    )
+    add(
+        "--start",
+        type=seconds,
+        default=0.0,
+        metavar="TIME",
+        help="where to start in each video, in seconds or m:ss",
+    )
+    add("--end", type=seconds, metavar="TIME", help="where to stop in each video")
+    add(
+        "--fps",
+        type=float,
+        default=25.0,
+        help="the rate of frame folders (default: 25)",
+    )
+    add(
+        "--burst-gap",
+        type=seconds,
+        metavar="SECONDS",
+        help="the longest pause within a burst of photos (default: 30)",
+    )
     add(
         "--stills",
         action=argparse.BooleanOptionalAction,
-        help="folders of images hold unrelated photos (default: told from the files)",
-    )
-    add(
-        "--overwrite", action="store_true", help="replace these inputs' earlier results"
+        help="read folders of images as unrelated photos, or as a video's frames "
+        "(default: told from their names and tags)",
     )
 
 
 def run(args: argparse.Namespace) -> int:
     from mmvcod.data.footage import FrameChoice
-
-    choice = FrameChoice(args.start, args.end, args.step, args.fps)
+    from mmvcod.inference.model_source import ModelSource, describe_request
     from mmvcod.inference.prediction import Prediction
-    from mmvcod.inference.ranks import torchrun_rank
+    from mmvcod.inference.ranks import torchrun_ranks
+    from mmvcod.inference.report.sightings import SightingRule
+    from mmvcod.media.files import printable
 
-    failed = False
-    with torchrun_rank() as (rank, ranks):
-        job = Prediction(_inferencer(args), args.out, choice, args.overwrite)
-        for outcome in job.run(args.inputs, args.stills, rank, ranks):
-            if outcome.folder:
-                rate = outcome.computed / outcome.seconds
-                pace = f"{rate:.3g} frames a second" if rate else "already there"
-                print(
-                    f"{outcome.source} -> {outcome.folder}: something seen in "
-                    f"{outcome.present} of {outcome.frames} frames ({pace})",
-                    flush=True,
-                )
-            if outcome.error:
-                print(f"mmvcod: error: {outcome.error}", file=sys.stderr)
-                failed = True
-    return int(failed)
+    def given(*names: str) -> dict:
+        return {n: getattr(args, n) for n in names if getattr(args, n) is not None}
+
+    choice = FrameChoice(args.start, args.end, args.step, args.fps, args.every)
+    rule = SightingRule(**given("threshold", "min_duration", "min_area"))
+    options = given(*_MODEL_OPTIONS) | speed_options(args)
+    request = None
+    if not args.config:  # a config may import anything, so only loading it tells
+        request = describe_request(
+            options | given("upscale"), given(*_MODEL_FILES).values()
+        )
+    model = ModelSource(partial(_predictor, args, options), request)
+    with torchrun_ranks() as ranks:
+        job = Prediction(
+            model,
+            args.out,
+            choice,
+            rule,
+            ranks=ranks,
+            **given("stills", "burst_gap", "overwrite"),
+        )
+        card = job.run(args.inputs, _tell)
+        if card:
+            print(printable("\n".join(card.totals())))
+    return int(bool(card and card.failures))
 
 
-def _inferencer(args: argparse.Namespace) -> "VCODInferencer":
+def _tell(outcome: "Outcome") -> None:
+    from mmvcod.media.files import printable
+
+    if outcome.folder:
+        rate = outcome.computed / outcome.seconds
+        pace = f"{rate:.3g} frames a second" if rate else "already there"
+        line = (
+            f"{outcome.source} ({outcome.read_as}) -> {outcome.folder}: something seen "
+            f"in {outcome.present} of {outcome.frames} frames ({pace})"
+        )
+        print(printable(line), flush=True)
+    if outcome.error:
+        print(printable(f"mmvcod: error: {outcome.error}"), file=sys.stderr)
+
+
+def _predictor(args: argparse.Namespace, options: dict) -> "Predictor":
     from mmvcod.apis import VCODInferencer
 
-    options = speed_options(args)
+    upscaler = None
     if args.upscale:
         from mmvcod.sr import load_upscaler
 
-        options["upscaler"] = load_upscaler(args.upscale, args.device)
-    if args.refine or args.sam:
-        from mmvcod.annotation import Refiner
-
-        options["refiner"] = Refiner(args.sam, args.device)
-    return VCODInferencer(
-        args.config, args.weights, args.device, args.threshold, args.overlap, **options
-    )
+        upscaler = load_upscaler(args.upscale, args.device)
+    return VCODInferencer(args.config, upscaler=upscaler, **options)

@@ -1,213 +1,234 @@
-"""From files to saved masks, overlays and tables."""
+"""From files to saved masks, overlays, tables and the report on them all."""
 
-import math
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
-from itertools import chain, islice
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
-from mmvcod.data.footage import Footage, FrameChoice, SourceFrame, find_footage
+from mmvcod.data.footage import Footage, FrameChoice, ListedFrame, SourceFrame, survey
+from mmvcod.data.image_runs import BURST_GAP
+from mmvcod.data.listing import LeftOut
+from mmvcod.data.results_records import REPORT_RECORD
 from mmvcod.errors import InputError
-from mmvcod.inference.frame_result import FrameResult
-from mmvcod.inference.predictor import Predictor
-from mmvcod.inference.ranks import share_of
-from mmvcod.inference.results_folder import ResultsFolder, checksum
+from mmvcod.inference.model_source import ModelSource
+from mmvcod.inference.outcome import Outcome
+from mmvcod.inference.ranks import Ranks, share_of
+from mmvcod.inference.report.card import Card
+from mmvcod.inference.report.sightings import SightingRule
+from mmvcod.inference.report.writing import write_report
+from mmvcod.inference.results.folder import ResultsFolder
+from mmvcod.inference.results.matching import ResultsFinder
+from mmvcod.inference.results.pictures import drawing
+from mmvcod.inference.results.plan import RunPlan
+from mmvcod.inference.results.planning import start_runs
+from mmvcod.inference.resuming import missing_maps
 from mmvcod.media.background import read_ahead, write_behind
-from mmvcod.media.drawing import PREDICTION_COLOUR, overlay
-from mmvcod.media.images import read_map, resize_to, write_image
-from mmvcod.media.video_writer import video_writer
+from mmvcod.media.files import OUT_OF_SPACE, printable
+from mmvcod.media.records import claim_folder, read_record
 
-_VIDEO_SIDE = 1920  # every browser plays this; 4K would take longer than the model
 _QUEUED_FRAMES = 5  # on each side of the model
 
 
 @dataclass
-class Outcome:
-    """How one input went.
+class Prediction:
+    """Runs one model with one set of options over inputs.
 
     Attributes:
-        source: The input.
-        folder: Where its results are, if it got that far.
-        frames: How many frames have masks.
-        present: In how many of them something was seen.
-        computed: How many masks this run made; the others were there.
-        seconds: How long that took.
-        error: What was wrong with the input, if anything.
+        model: The model.
+        out: The results' folder.
+        choice: Which frames of videos to look at.
+        rule: What counts as a sighting.
+        stills: Whether folders of images hold unrelated photos; see ``survey``.
+        burst_gap: The longest pause within a burst of photos, in seconds.
+        overwrite: Replace the inputs' earlier results.
+        ranks: This process among those that share the inputs.
     """
 
-    source: Path
-    folder: Path | None = None
-    frames: int = 0
-    present: int = 0
-    computed: int = 0
-    seconds: float = 0.0
-    error: str | None = None
-
-
-class Prediction:
-    """Runs one model with one set of options over inputs."""
-
-    def __init__(
-        self,
-        inferencer: Predictor,
-        out: Path,
-        choice: FrameChoice,
-        overwrite: bool = False,
-    ) -> None:
-        self.inferencer = inferencer
-        self.out = out
-        self.choice = choice
-        self.overwrite = overwrite
-        upscaler, refiner = inferencer.upscaler, inferencer.refiner
-        self._settings = {
-            "model": inferencer.loaded.fingerprint(),
-            "threshold": inferencer.threshold,
-            "overlap": inferencer.overlap,
-            "precision": inferencer.precision,
-            "upscaler": upscaler.fingerprint() if upscaler else None,
-            "refiner": refiner.fingerprint() if refiner else None,
-            **asdict(choice),
-        }
+    model: ModelSource
+    out: Path
+    choice: FrameChoice = field(default_factory=FrameChoice)
+    rule: SightingRule = field(default_factory=SightingRule)
+    stills: bool | None = None
+    burst_gap: float = BURST_GAP
+    overwrite: bool = False
+    ranks: Ranks = field(default_factory=Ranks)
 
     def run(
-        self, paths: Iterable[Path], stills: bool | None, rank: int = 0, ranks: int = 1
-    ) -> Iterator[Outcome]:
-        inputs = []
-        for path in paths:
-            try:
-                inputs += find_footage(path, stills)
-            except InputError as error:
-                if rank == 0:
-                    yield Outcome(path, error=str(error))
-        yield from map(self._attempt, share_of(inputs, rank, ranks))
+        self, paths: Iterable[Path], tell: Callable[[Outcome], None]
+    ) -> Card | None:
+        """Predict every input, and ``tell`` how each went as soon as it has.
 
-    def _attempt(self, footage: Footage) -> Outcome:
-        outcome, started = Outcome(footage.path), time.perf_counter()
-        try:
-            settings = self._settings | {"stills": footage.stills}
-            folder = ResultsFolder(
-                self.out, footage, self.choice, settings, self.overwrite
+        Returns:
+            What the report says. Only rank 0 writes it, and the others get ``None``.
+        """
+        if not self.burst_gap >= 0:
+            raise InputError(
+                f"--burst-gap needs 0 or more seconds, not {self.burst_gap}"
             )
-            if not folder.finished:
-                self._predict(footage, folder, outcome)
+        is_first = self.ranks.rank == 0
+        self.model.recall(read_record(self.out / REPORT_RECORD) or {})
+        with ExitStack() as stack:
+            if is_first:
+                stack.enter_context(claim_folder(self.out, "predict"))
+            roots, inputs, left_out = self._survey(paths)
+            self.ranks.gather([])  # no rank writes before all have listed the inputs
+            for each in left_out if is_first else ():
+                if each.failed:
+                    tell(Outcome(each.path, error=f"{each.path}: {each.reason}"))
+            finder, outcomes = ResultsFinder(self.out), []
+            share = share_of(inputs, self.ranks.rank, self.ranks.count)
+            for number, footage in enumerate(share, 1):
+                label = f"{number}/{len(share)} {printable(footage.name)}"
+                outcomes.append(self._attempt(footage, finder, label))
+                tell(outcomes[-1])
+            by_source = {each.source: each for each in self.ranks.gather(outcomes)}
+            if not is_first:
+                return None
+            card = Card(self.out, roots, self.rule)
+            for footage in inputs:
+                card.add_footage(footage, by_source[footage.path])
+            card.add_left_out(left_out)
+            if inputs:
+                write_report(card, self.model.remembered())
+            return card
+
+    def _survey(
+        self, paths: Iterable[Path]
+    ) -> tuple[dict[Path, Path], list[Footage], list[LeftOut]]:
+        """The inputs and the rest, each once, and the given path that each is under."""
+        roots: dict[Path, Path] = {}
+        inputs: dict[Path, Footage] = {}
+        left_out: dict[Path, LeftOut] = {}
+        for path in paths:
+            found, rest = survey(path, self.stills, self.burst_gap)
+            for footage in found:
+                inputs.setdefault(footage.path.absolute(), footage)
+            left_out |= {each.path: each for each in rest}
+            roots = {each.path: path for each in (*found, *rest)} | roots
+        # A photo may be given both by itself and with its folder.
+        in_folders = {
+            f.absolute() for i in inputs.values() for f in i.files if f != i.path
+        }
+        return (
+            roots,
+            [footage for path, footage in inputs.items() if path not in in_folders],
+            [each for each in left_out.values() if each.path.absolute() not in inputs],
+        )
+
+    def _attempt(self, footage: Footage, finder: ResultsFinder, label: str) -> Outcome:
+        outcome = Outcome(footage.path, read_as=footage.describe())
+        started = time.perf_counter()
+        try:
+            folder = finder.find(footage, self._settings(footage))
+            self._check(folder)
+            if not self.overwrite and folder.is_up_to_date(self._settings(footage)):
+                folder.touch()
+            else:
+                self._predict(folder, outcome, label)
+            finder.remember(folder)
         except InputError as error:
             outcome.error = str(error)
-            if outcome.folder is None:
-                return outcome
-        outcome.folder = folder.path
-        for row in folder.rows():
-            outcome.frames += 1
-            outcome.present += row["present"]
+        except OSError as error:
+            if error.errno in OUT_OF_SPACE:
+                raise
+            outcome.error = f"{error.filename or footage.path}: {error.strerror}"
+        else:
+            outcome.folder, outcome.error = folder.path, folder.error()
+            outcome.frames = folder.record["frames"]
+            outcome.present = folder.record["present"]
         outcome.seconds = time.perf_counter() - started
         return outcome
 
-    def _predict(
-        self, footage: Footage, folder: ResultsFolder, outcome: Outcome
-    ) -> None:
-        keep, restart = self._resume_points(folder.reusable, footage.stills)
-        pairs = self._results(footage, folder, keep, restart)
-        first = next(pairs)  # an input with no readable frame gets no folder
-        folder.start(keep)
-        outcome.folder = folder.path
-        total = footage.expected_frames(self.choice)
-        bar = tqdm(chain([first], pairs), str(footage.name), total, False, unit="frame")
+    def _settings(self, footage: Footage) -> dict:
+        settings = self.model.settings | dict(threshold=self.rule.threshold)
+        if self.stills is not None:
+            settings["stills"] = footage.stills
+        return settings if footage.photos else settings | asdict(self.choice)
 
-        def write(position: int, frame: SourceFrame, result: FrameResult) -> None:
-            picture = _video_picture(frame, result)
-            if footage.stills:
-                photo = overlay(frame.pixels, result.mask, PREDICTION_COLOUR)
-                write_image(folder.path / f"overlays/{frame.name}.jpg", photo)
-                video.write(picture, position, 1)
-            else:
-                moment = frame.time - first[0].time
-                video.write(picture, moment, frame.duration, frame.pixel_aspect)
-            if position >= keep:
-                _save(folder, frame, result)
-                outcome.computed += 1
+    def _check(self, folder: ResultsFolder) -> None:
+        changed = folder.conflicts(self._settings(folder.footage))
+        if changed and len(folder.journal) and not self.overwrite:
+            raise InputError(
+                f"{folder.path} holds results made with another {', '.join(changed)}. "
+                "Choose another --out, or replace them with --overwrite."
+            )
 
+    def _predict(self, folder: ResultsFolder, outcome: Outcome, label: str) -> None:
+        footage = folder.footage
+        if self.overwrite or not len(folder.journal):
+            # An input with no readable frame gets no folder, and loses nothing.
+            next(footage.frames(replace(self.choice, every=None)))
+        if self.overwrite or not folder.has_all_masks():
+            self.model.load()
+            self._check(folder)
+        plans = start_runs(
+            folder,
+            self.choice,
+            self._settings(footage),
+            self.overwrite,
+            lambda: self.model.load().reach,
+        )
+        damage: list[InputError] = []
         with ExitStack() as stack:
-            stack.callback(folder.write_tables)  # after Ctrl-C too
-            video = stack.enter_context(video_writer(folder.path / "overlay.mp4"))
-            queue = stack.enter_context(write_behind(write, _QUEUED_FRAMES))
-            try:
-                for position, pair in enumerate(stack.enter_context(bar)):
-                    queue(position, *pair)
-            except InputError as error:  # the overlay so far is worth keeping
-                outcome.error = str(error)
-        if outcome.error is None:
-            folder.finish()
+            stack.callback(folder.write_tables, self.choice)  # after Ctrl-C too
+            keeps_runs = any(plan.slides for plan in plans)
+            pictures = stack.enter_context(
+                drawing(folder.path, footage.photos, keeps_runs)
+            )
+            queue = stack.enter_context(write_behind(lambda job: job(), _QUEUED_FRAMES))
+            total = footage.expected_frames(self.choice)
+            bar = stack.enter_context(tqdm(None, label, total, False, unit="frame"))
 
-    def _resume_points(self, reusable: int, stills: bool) -> tuple[int, int]:
-        """How many saved masks to keep, and the frame at which the model restarts.
+            def save(frame: SourceFrame, new: np.ndarray | None, plan: RunPlan) -> None:
+                pictures.add(frame, *folder.save(frame, new, plan))
+                outcome.computed += new is not None
 
-        The last clip's masks may have lacked frames that now follow. The model
-        starts a clip before them, in step with the clips of an unbroken run.
-        """
-        if stills:
-            return reusable, reusable
-        clip_len = self.inferencer.clip_len
-        window = self.inferencer.refiner.window if self.inferencer.refiner else 1
-        stride = math.lcm(clip_len - self.inferencer.overlap, window)
-        keep = max(reusable - clip_len + 1, 0) // window * window
-        # A first clip's frames are encoded as one batch, which rounds differently.
-        lead = clip_len - 1 + (clip_len if self.inferencer.overlap else 0)
-        return keep, max(keep - lead, 0) // stride * stride
+            def readable(plan: RunPlan, read: Iterator[tuple]) -> Iterator[SourceFrame]:
+                for _, frame, error in read:
+                    if error is None and frame:
+                        yield frame
+                    elif error and footage.files:
+                        queue(partial(folder.fail, frame, error, plan))
+                    elif error:
+                        damage.append(error)
 
-    def _results(
-        self, footage: Footage, folder: ResultsFolder, keep: int, restart: int
-    ) -> Iterator[tuple[SourceFrame, FrameResult]]:
-        """Each frame with its result, which is read back for the first ``keep``."""
-
-        def saved(frame: SourceFrame) -> FrameResult:
-            probability = read_map(folder.path / _mask_file(frame))
-            return FrameResult(probability, self.inferencer.threshold)
-
-        frames = read_ahead(footage.frames(self.choice), _QUEUED_FRAMES)
-        for frame in islice(frames, restart):
-            yield frame, saved(frame)
-
-        waiting: deque[SourceFrame] = deque()
-
-        def pixels() -> Iterator[np.ndarray]:
-            for frame in frames:
-                waiting.append(frame)
-                yield frame.pixels
-
-        results = self.inferencer.stream(pixels(), footage.stills)
-        for position, result in enumerate(results, restart):
-            frame = waiting.popleft()
-            yield frame, saved(frame) if position < keep else result
+            side = self.model.settings["frame_side"]
+            decoded = read_ahead(_decode(plans, side), _QUEUED_FRAMES)
+            for number, read in groupby(decoded, key=lambda each: each[0]):
+                plan = plans[number]
+                frames = readable(plan, read)
+                pairs: Iterable = ((frame, None) for frame in frames)
+                if plan.slides:
+                    queue(partial(pictures.keep_run, plan.slides))
+                    bar.update(len(plan.slides))
+                elif plan.needs_model:
+                    pairs = missing_maps(self.model.load(), frames, plan)
+                for frame, new in pairs:
+                    queue(partial(save, frame, new, plan))
+                    bar.update()
+                queue(pictures.end_run)
+        folder.finish(damage[0] if damage else None)
 
 
-def _mask_file(frame: SourceFrame) -> str:
-    return f"masks/{frame.name}.png"
-
-
-def _save(folder: ResultsFolder, frame: SourceFrame, result: FrameResult) -> None:
-    write_image(folder.path / _mask_file(frame), result.probability)
-    folder.add(
-        {
-            "frame": frame.number,
-            "time": round(frame.time, 4),
-            "duration": round(frame.duration, 4),
-            "present": int(result.present),
-            "confidence": round(result.confidence, 3),
-            "area": result.area,
-            "boxes": result.boxes,
-            "mask": _mask_file(frame),
-            "checksum": checksum(frame),
-        }
-    )
-
-
-def _video_picture(frame: SourceFrame, result: FrameResult) -> np.ndarray:
-    scale = min(_VIDEO_SIDE / max(result.mask.shape), 1)
-    shape = tuple(max(round(side * scale), 1) for side in result.mask.shape)
-    mask = resize_to(result.mask.view(np.uint8), shape).view(bool)
-    return overlay(resize_to(frame.pixels, shape), mask, PREDICTION_COLOUR)
+def _decode(
+    plans: list[RunPlan], side: int | None
+) -> Iterator[tuple[int, SourceFrame | ListedFrame | None, InputError | None]]:
+    """Yield (the run's number, frame, error), at least once for each run."""
+    for number, plan in enumerate(plans):
+        yield number, None, None
+        try:
+            for frame in () if plan.slides else plan.frames:
+                try:
+                    yield number, frame.read(side), None
+                except InputError as error:
+                    if not plan.marks:  # a video's next frames would fail alike
+                        raise
+                    yield number, frame, error
+        except InputError as error:
+            yield number, None, error

@@ -4,24 +4,43 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
-
-import torch
-import torch.distributed as dist
 
 from mmvcod.data.footage import Footage
 
 
+@dataclass(frozen=True)
+class Ranks:
+    """This process's ``rank`` among ``count`` processes."""
+
+    rank: int = 0
+    count: int = 1
+
+    def gather(self, items: list) -> list:
+        """Wait for every rank, and give all their items."""
+        if self.count == 1:
+            return items
+        import torch.distributed as dist
+
+        lists: list[list] = [[] for _ in range(self.count)]
+        dist.all_gather_object(lists, items)
+        return [item for each in lists for item in each]
+
+
 @contextmanager
-def torchrun_rank() -> Iterator[tuple[int, int]]:
-    """Give this process's rank and the number of ranks, and select its GPU."""
-    if not dist.is_available() or not dist.is_torchelastic_launched():
-        yield 0, 1
+def torchrun_ranks() -> Iterator[Ranks]:
+    """Join the other ranks and select a GPU. Without torchrun, import no torch."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ:
+        yield Ranks()
         return
+    import torch
+    import torch.distributed as dist
+
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
     dist.init_process_group("gloo", timeout=timedelta(days=20))
-    yield dist.get_rank(), dist.get_world_size()
+    yield Ranks(dist.get_rank(), dist.get_world_size())
     dist.barrier()  # torchrun stops all ranks once one exits with a bad input's status
     dist.destroy_process_group()
 

@@ -28,6 +28,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def printable(text: object) -> str:
+    """Text with the bytes of file names that are not UTF-8 spelled out, as \\xe9."""
+    return os.fsencode(str(text)).decode(errors="backslashreplace")
+
+
 def remove_partial_files(folder: Path, suffix: str) -> None:
     """Delete what killed processes had begun to write through ``atomic_path``."""
     for path in folder.glob(f".*{suffix}"):

@@ -89,7 +89,7 @@ def _skipping(reader: VideoReader, is_due: Callable[[float], bool]) -> Iterator[
 
 
 def _index(reader: VideoReader) -> tuple[list[int], list[int]]:
-    """The stamps of the shown frames and of the key frames, rising, with no decoding."""
+    """The rising stamps of the shown frames and of the key frames."""
     stamps, keys, decoded_at = [], [], -math.inf
     for packet in reader.packets():
         if packet.pts is None or (packet.dts is not None and packet.dts <= decoded_at):

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import av
 import cv2
 import numpy as np
+from av.bitstream import BitStreamFilterContext
+from av.video.frame import PictureType
 
 from mmvcod.media.files import atomic_path
 
@@ -18,6 +21,13 @@ _BT601 = 6  # the matrix that PyAV converts with; untagged, players would guess
 
 class VideoWriter:
     """Encodes RGB frames at the times given. The first frame sets the size."""
+
+    # Without B-frames, variable frame times survive the MP4's tables exactly.
+    # Without cpu-independent, the same frames can give other bytes in the next run.
+    _OPTIONS = (
+        *(("crf", "20"), ("preset", "veryfast"), ("bf", "0")),
+        ("x264-params", "cpu-independent=1"),
+    )
 
     def __init__(self, container: Any) -> None:
         self._container = container
@@ -31,12 +41,15 @@ class VideoWriter:
         time: float,
         duration: float,
         pixel_aspect: Fraction = Fraction(1),
+        key_frame: bool = False,
     ) -> None:
         if self._stream is None:
             self._open(pixels.shape, duration, pixel_aspect)
         frame = av.VideoFrame.from_ndarray(self._fitted(pixels), "rgb24")
         self._pts = max(round(time / _TICK), self._pts + 1)
         frame.pts, frame.time_base = self._pts, _TICK
+        if key_frame:
+            frame.pict_type = PictureType.I
         self._durations[self._pts] = max(round(duration / _TICK), 1)
         self._encode(frame)
 
@@ -46,10 +59,7 @@ class VideoWriter:
 
     def _open(self, shape: tuple[int, ...], duration: float, aspect: Fraction) -> None:
         rate = Fraction(1 / max(duration, 1e-3)).limit_denominator(1001)
-        # Without B-frames, variable frame times survive the MP4's tables exactly.
-        options = {"crf": "20", "preset": "veryfast", "bf": "0"}
-        # Otherwise the same frames can give other bytes from one run to the next.
-        options["x264-params"] = "cpu-independent=1"
+        options = dict(self._OPTIONS)
         stream = self._container.add_stream("libx264", rate=rate or 1, options=options)
         self._shape = shape[:2]
         stream.height, stream.width = (side + side % 2 for side in self._shape)  # 4:2:0
@@ -80,8 +90,47 @@ class VideoWriter:
             self._container.mux(packet)
 
 
+class SlideWriter(VideoWriter):
+    """Shows photos for a second each, and can take runs over from an earlier file."""
+
+    # Each frame leaves the encoder at once, so copied ones can go between them.
+    _OPTIONS = (
+        *(("crf", "30"), ("preset", "veryfast"), ("tune", "zerolatency")),
+        ("forced-idr", "1"),
+        ("x264-params", "cpu-independent=1:stitchable=1:repeat-headers=1"),
+    )
+    _count = 0
+
+    def add(self, pixels: np.ndarray, starts_run: bool) -> None:
+        self.write(pixels, self._count, 1, key_frame=starts_run)
+        self._count += 1
+
+    def copy(self, earlier: Any, run: range) -> None:
+        """Append a run of an open file that this class wrote, with no decoding."""
+        source = earlier.streams.video[0]
+        to_encoder_form = BitStreamFilterContext("h264_mp4toannexb", source)
+        earlier.seek(round(run.start / source.time_base), stream=source)
+        for stored in islice(earlier.demux(source), len(run)):
+            for packet in to_encoder_form.filter(stored):
+                self._pts = round(self._count / _TICK)
+                packet.stream, packet.time_base = self._stream, _TICK
+                packet.pts = packet.dts = self._pts
+                packet.duration = round(1 / _TICK)
+                self._container.mux(packet)
+                self._count += 1
+
+    def match(self, earlier: Any) -> None:
+        """Take an earlier file's size, which its copied runs need."""
+        if self._stream is None:
+            source = earlier.streams.video[0]
+            self._open((source.height, source.width), 1, Fraction(1))
+
+
+Writer = TypeVar("Writer", bound=VideoWriter)
+
+
 @contextmanager
-def video_writer(path: Path) -> Iterator[VideoWriter]:
+def video_writer(path: Path, kind: type[Writer] = VideoWriter) -> Iterator[Writer]:  # type: ignore[assignment]
     """Write an MP4 of at least one frame, which appears at ``path`` when whole."""
     with (
         atomic_path(path) as partial,
@@ -89,6 +138,6 @@ def video_writer(path: Path) -> Iterator[VideoWriter]:
             str(partial.absolute()), "w", options={"movflags": "+faststart"}
         ) as file,
     ):
-        writer = VideoWriter(file)
+        writer = kind(file)
         yield writer
         writer.flush()

@@ -36,3 +36,18 @@ def mirror():
     cfg.model.decode_head = dict(type="Brightness", num_frames=5)
     with pytest.warns(UserWarning, match="untrained"):
         return VCODInferencer(cfg)
+
+
+@pytest.fixture
+def streams(mirror, monkeypatch):
+    """The number of frames in each stream that the mirror is given."""
+    lengths, stream = [], mirror.stream
+
+    def counting(frames, stills=False):
+        lengths.append(0)
+        for result in stream(frames, stills):
+            lengths[-1] += 1
+            yield result
+
+    monkeypatch.setattr(mirror, "stream", counting)
+    return lengths

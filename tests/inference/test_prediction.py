@@ -1,4 +1,3 @@
-import csv
 import json
 
 import av
@@ -10,10 +9,11 @@ from PIL import Image
 from mmvcod.apis import VCODInferencer, test_model
 from mmvcod.cli.main import main
 from mmvcod.evaluation import score_folder
-from mmvcod.inference import prediction
+from mmvcod.inference.results.folder import ResultsFolder
 from mmvcod.media.images import read_map
 from mmvcod.sr import load_upscaler
 from tests import videos
+from tests.cards import table
 from tests.helpers import save, small_config
 from tests.media.test_video import noisy_frames
 
@@ -24,11 +24,6 @@ def masks(folder):
 
 def numbers(folder):
     return [videos.number_in(mask) for mask in masks(folder)]
-
-
-def table(path):
-    with path.open() as file:
-        return list(csv.DictReader(file))
 
 
 def overlay_times(folder):
@@ -137,20 +132,20 @@ def test_an_interrupted_run_ends_like_an_unbroken_one(
     path = videos.write(tmp_path / "a.mp4", noisy_frames(27))
     (whole,) = inferencer(path, tmp_path / "whole")
 
-    save_frame = prediction._save
+    save_frame = ResultsFolder.save
 
-    def interrupt(folder, frame, result):
+    def interrupt(folder, frame, *rest):
         if frame.number == stop:
             raise KeyboardInterrupt
-        save_frame(folder, frame, result)
+        return save_frame(folder, frame, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(prediction, "_save", interrupt)
+        patch.setattr(ResultsFolder, "save", interrupt)
         inferencer(path, tmp_path / "out")
     with (tmp_path / "out/a/.journal").open("a") as journal:
         journal.write('{"frame": ')  # as a kill leaves it
     (resumed,) = inferencer(path, tmp_path / "out")
-    assert resumed.computed <= 27 - stop + 4 + (3 if refiner else 0)
+    assert resumed.computed == 27 - stop
     np.testing.assert_array_equal(masks(resumed.folder), masks(whole.folder))
     for name in ("frames.csv", "spans.csv", "overlay.mp4"):
         assert (resumed.folder / name).read_bytes() == (
@@ -176,7 +171,10 @@ def test_bad_inputs_are_named_and_the_rest_still_runs(checkpoint, tmp_path, caps
         "half.mkv: damaged",
     ):
         assert message in errors
-    assert sorted(folder.name for folder in out.iterdir()) == ["good", "half"]
+    assert sorted(folder.name for folder in out.glob("*/") if folder.is_dir()) == [
+        "good",
+        "half",
+    ]
     assert 15 < len(masks(out / "half")) == len(overlay_times(out / "half")) < 35
 
     first = (out / "half/masks/000000.png").stat().st_mtime_ns

@@ -41,6 +41,7 @@ def test_torchrun_divides_a_folder_and_outlasts_a_bad_file(checkpoint, tmp_path)
     assert done.stderr.count("a.mp4: not a video") == 1
     assert done.stdout.count("frames a second") == 3
     counts = {
-        f.name: len(list(f.glob("masks/*"))) for f in (tmp_path / "out").iterdir()
+        f.parent.name: len(list(f.iterdir())) for f in tmp_path.glob("out/*/masks")
     }
     assert counts == {"b": 40, "c": 2, "d": 7}
+    assert done.stdout.count("4 files: 3 with an animal, 1 damaged or failed") == 1

@@ -1,0 +1,1 @@
+"""Each input's masks, pictures and tables on disk."""
