@@ -39,6 +39,8 @@ class Predictor:
         sam: SAM 2's name on the Hugging Face hub, or its folder. It implies ``refine``.
     """
 
+    needed_side: int | None = None  # larger frames of files are halved down to it
+
     def __init__(
         self,
         model: str | Path | Config | None = None,
@@ -89,6 +91,12 @@ class Predictor:
         """After how many frames of a shot clips and windows are in step again."""
         window = self.refiner.window if self.refiner else 1
         return math.lcm(self.clip_len - self.overlap, window)
+
+    @property
+    def reach(self) -> int:
+        """How many frames before or after a frame can change its map."""
+        window = self.refiner.window if self.refiner else 0
+        return 2 * self.clip_len * self.loaded.clip.stride + window
 
     def stream(
         self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
