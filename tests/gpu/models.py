@@ -1,19 +1,13 @@
 """Each model of the index, with a batch from its own pipelines."""
 
-import yaml
 from mmengine.dataset import pseudo_collate
 from mmseg.registry import DATASETS, MODELS
 
 from mmvcod.engine.stored_config import without_training_keys
-from mmvcod.zoo.configs import load_config, nodes_with, shipped_configs
+from mmvcod.zoo.configs import load_config, nodes_with
+from mmvcod.zoo.index import model_index
 
-CONFIGS = sorted(
-    {
-        model["Config"]
-        for metafile in shipped_configs().glob("*/metafile.yaml")
-        for model in yaml.safe_load(metafile.read_bytes())["Models"]
-    }
-)
+CONFIGS = [entry.config for entry in model_index().values()]
 
 
 def build(name):
