@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from mmvcod.analysis.inner_maps import Alignment, InnerMaps
 from mmvcod.media.images import resize_to
 
-_ON_ANIMAL, _OFF_ANIMAL = "gold", "deepskyblue"
-_POINTS_A_SIDE = 9
+_ON_ANIMAL, _OFF_ANIMAL = "gold", "royalblue"
+_POINTS_A_SIDE = 10  # at most
 
 Frames = Sequence[np.ndarray]
 
@@ -65,10 +65,10 @@ def sampling_figure(
     size = alignment.mask.shape[1:]
     covered = np.any([resize_to(each, size) > 127 for each in probabilities], 0)
     spans = [
-        np.linspace(where.min(), where.max(), _POINTS_A_SIDE).round().astype(int)
+        np.arange(where.min(), where.max() + 1, np.ptp(where) // _POINTS_A_SIDE + 1)
         for where in np.nonzero(covered if covered.any() else ~covered)
     ]
-    cells = np.stack(np.meshgrid(*map(np.unique, spans))).reshape(2, -1)
+    cells = np.stack(np.meshgrid(*spans)).reshape(2, -1)
     rigid = (cells.T + 0.5) / size  # (y, x), from 0 to 1
     for row in axes:
         _draw_frames(row, frames)
@@ -112,7 +112,7 @@ def _draw_frames(row: Any, frames: Frames) -> None:
 def _outline(ax: Any, probability: np.ndarray) -> None:
     if probability.min() <= 127 < probability.max():
         ys, xs = ((np.arange(side) + 0.5) / side for side in probability.shape)
-        ax.contour(xs, ys, probability, [127.5], colors="white", linewidths=0.8)
+        ax.contour(xs, ys, probability, [127.5], colors="cyan", linewidths=0.8)
 
 
 def _draw_points(ax: Any, points: np.ndarray, probability: np.ndarray) -> None:
