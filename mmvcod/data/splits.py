@@ -72,11 +72,9 @@ def default_split(
     """
     if splits:
         return "test"
-    given = set(_given_splits(sequences, own_lists(root))[0].values())
-    if "test" not in given and (given or not own_split):
-        return "all"
     if with_maps is None:
-        return "test"
+        given = set(_given_splits(sequences, own_lists(root))[0].values())
+        return "test" if "test" in given or (own_split and not given) else "all"
     if len(with_maps) == len(units_of(sequences)):
         return "all"
     try:

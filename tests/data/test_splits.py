@@ -108,16 +108,16 @@ def test_a_misspelt_name_is_an_error(tmp_path):
 @pytest.mark.parametrize(
     "text",
     [
-        "sequence,notes,split\nyak,do not train,test\n#3,test,train\n",
-        "#,name,note,set\n1,yak,do not train,Test\n2,#3,,Training\n",
-        "#3,train\n#yak,train\n# a comment\nyak,test\n",
+        "sequence,notes,split\nyak,do not train,test\n#3,test,train\n0012,,train\n",
+        "#,name,note,set\n1,yak,do not train,Test\n2,#3,,Training\n3,12,,train\n",
+        "#3,train\n#yak,train\n# a comment\nyak,test\n0012,train\n",
     ],
 )
 def test_notes_and_number_signs_move_no_sequence(text, tmp_path):
-    table, sequences = tmp_path / "splits.csv", dataset(["#3", "yak"])
+    table, sequences = tmp_path / "splits.csv", dataset(["#3", "yak", "0012"])
     table.write_text(text)
     assert chosen(sequences, "test", splits=table) == ["yak"]
-    assert chosen(sequences, "trainval", splits=table) == ["#3"]
+    assert chosen(sequences, "trainval", splits=table) == ["#3", "0012"]
 
 
 def test_a_note_in_the_split_column_is_an_error(tmp_path):
