@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mmvcod.data.layouts import FRAME_FOLDERS, MASK_FOLDERS
 from mmvcod.data.pairing import image_folders, pair_names
+from mmvcod.data.results_records import current_results
 from mmvcod.data.sequences import Sequence
 from mmvcod.errors import InputError, some
 
@@ -54,5 +55,8 @@ class MapFinder:
                 f"{some(folders)} could each hold the maps of "
                 f"{sequence.name or 'the dataset'}. Give one method's own folder."
             )
+        folder = folders[0]
+        if len(folder.relative_to(self.root).parts) > 1:  # not named by the user
+            folder = current_results(folder, sequence.video or sequence.image_dir)
         masks = [frame.mask for frame in sequence.frames if frame.mask]
-        return folders[0], pair_names(masks, self._files[folders[0]], folders[0])
+        return folder, pair_names(masks, self._files.get(folder, []), folder)

@@ -163,6 +163,7 @@ def as_latex(
             r"\begin{table*}",
             r"\centering",
             rf"\caption{{{_latex(' '.join([f'{table.title}.', *notes]))}}}",
+            r"\smallskip",
             r"\begin{adjustbox}{max width=\textwidth}",
             rf"\begin{{tabular}}{{{align}}}",
             r"\toprule",
@@ -238,6 +239,9 @@ _LATEX = str.maketrans(
 def _latex(text: str) -> str:
     if text == "-":
         return "--"
-    if re.fullmatch(r"[-+]\d\.\d+(\.\.[-+]\d\.\d+)?", text):  # a hyphen is no minus
-        return text.replace("-", "$-$")
+    if re.fullmatch(
+        r"[-+]?\d\.\d+(\.\.[-+]?\d\.\d+)?", text
+    ):  # a number, or an interval
+        text = text.replace("-", "$-$")
+        return "{[}" + text.replace("..", ", ") + "]" if ".." in text else text
     return _printable(text).translate(_LATEX)

@@ -41,9 +41,9 @@ _WRITTEN = {
     "sr_mean": ("SR<sub>mean</sub>", r"SR$_\mathrm{mean}$", ""),
 }
 SYMBOLS = {
-    key: Symbol(f"{markdown} ↓", rf"{latex}$\,\downarrow$")
+    key: Symbol(f"{markdown} ↓", rf"{latex}\,$\downarrow$")
     if key in LOWER_IS_BETTER
-    else Symbol(f"{markdown} ↑", rf"{latex}$\,\uparrow$")
+    else Symbol(f"{markdown} ↑", rf"{latex}\,$\uparrow$")
     for key, (markdown, latex, _) in _WRITTEN.items()
 }
 

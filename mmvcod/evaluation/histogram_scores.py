@@ -4,6 +4,7 @@ The formulas follow the MATLAB toolboxes as PySODMetrics restates them, with
 their conventions: sample variances, E divided by N - 1, and ``EPS`` terms.
 """
 
+from collections.abc import Iterator
 from itertools import product
 
 import cv2
@@ -12,49 +13,43 @@ from PIL import Image
 
 from mmvcod.evaluation.scores import THRESHOLDS
 
-EPS = np.spacing(1)
+EPS = float(np.spacing(1))
 BETA_SQUARED = 0.3
 _LEVELS = np.arange(THRESHOLDS)
-_MANY_PIXELS = 150_000  # from here on, Pillow's speed makes up for its overhead
+_MANY_PIXELS = 100_000  # from here on, Pillow's speed makes up for its overhead
 _IN_MAP, _IN_MASK = np.array([[1.0, 1, 0, 0], [1, 0, 1, 0]])[:, :, None]
 
 Window = tuple[slice, slice]
 
 
 class JointHistogram:
-    """Counts of map values on ground and object, in S-measure's four quadrants.
+    """Counts of map values on the ground and on the object.
 
     Attributes:
-        counts: ``(quadrant, ground | object, 256)``.
-        values: What each of the 256 levels is worth after the min-max stretch.
+        ground: How many of its pixels have each of the 256 levels.
+        object: The same for the object.
+        values: What each level is worth after the min-max stretch.
         lowest: The level that is worth 0.
         step: What each level above it adds.
     """
 
-    def __init__(self, pred: np.ndarray, mask: np.ndarray, box: Window) -> None:
-        """Take a uint8 map, a 0/1 uint8 mask, and the mask's bounding box."""
-        self.pred = pred
-        row, column = _past_centroid(mask, box)
-        self.quadrants = list(
-            product(
-                (slice(0, row), slice(row, mask.shape[0])),
-                (slice(0, column), slice(column, mask.shape[1])),
-            )
-        )
+    def __init__(self, pred: np.ndarray, mask: np.ndarray, boxes: list[Window]) -> None:
+        """Take a uint8 map, a 0/1 uint8 mask, and its ``object_boxes``."""
+        self.pred, self._mask, self._boxes = pred, mask, boxes
         left, top, width, height = cv2.boundingRect(pred)  # many maps are mostly 0
-        lit = slice(top, top + height), slice(left, left + width)
-        self.counts = np.empty((4, 2, THRESHOLDS))
-        for counts, quadrant in zip(self.counts, self.quadrants, strict=True):
-            shared, shown = _overlap(quadrant, box), pred[_overlap(quadrant, lit)]
-            counts[1] = _histogram(pred[shared], mask[shared])
-            counts[0] = _histogram(shown) - counts[1]
-            counts[0, 0] += pred[quadrant].size - shown.size
-        self.ground, self.object = self._totals = self.counts.sum(0)
+        self._lit = slice(top, top + height), slice(left, left + width)
+        # Whole rows need no copy, which is worth counting some more zeros.
+        shown = pred[self._lit[0] if 3 * width > 2 * pred.shape[1] else self._lit]
+        self._totals = np.empty((2, THRESHOLDS))
+        self.ground, self.object = self._totals
+        self.object[:] = sum(_histogram(pred[box], mask[box]) for box in boxes)
+        self.ground[:] = _histogram(shown) - self.object
+        self.ground[0] += pred.size - shown.size
 
         self.values, self.lowest, self.step = _LEVELS / 255, 0, 1 / 255
         present = (self.ground + self.object).nonzero()[0]
         if len(present) > 1:
-            self.lowest, self.step = int(present[0]), 1 / (present[-1] - present[0])
+            self.lowest, self.step = int(present[0]), 1 / int(present[-1] - present[0])
             low, high = self.values[present[0]], self.values[present[-1]]
             self.values = ((self.values - low) / (high - low)).clip(0, 1)
 
@@ -69,28 +64,36 @@ class JointHistogram:
         by_object = share * _uniformity(self.object, self.values)
         by_object += (1 - share) * _uniformity(self.ground, 1 - self.values)
         by_region = sum(
-            size / self.pred.size * self._similarity(counts, quadrant, size)
-            for counts, quadrant in zip(self.counts, self.quadrants, strict=True)
+            size / self.pred.size * self._similarity(quadrant, size)
+            for quadrant in _quadrants(self._mask, self._boxes)
             if (size := self.pred[quadrant].size)
         )
         return max(0.0, (by_object + by_region) / 2)
 
-    def _similarity(self, counts: np.ndarray, quadrant: Window, size: int) -> float:
-        both, y = counts[0] + counts[1], float(counts[1].sum()) / size
-        if y in (0, 1):
+    def _similarity(self, quadrant: Window, size: int) -> float:
+        # Sums of levels are whole numbers, so nothing is rounded until they are scaled.
+        shown = self.pred[_overlap(quadrant, self._lit)]
+        total = round(cv2.sumElems(shown)[0]) if shown.size else 0
+        squares = round(cv2.norm(shown, cv2.NORM_L2SQR)) if shown.size else 0
+        spread = size * squares - total * total
+        area = on_object = 0
+        for shared in (_overlap(quadrant, box) for box in self._boxes):
+            if (mask := self._mask[shared]).size:
+                area += cv2.countNonZero(mask)
+                on_object += round(cv2.sumElems(self.pred[shared] * mask)[0])
+        if area in (0, size):
             # The score is 1 if the map is flat here too, else 0. The reference
             # decides "flat" by a variance of exactly 0, which for a value such as
             # 0.3 hangs on the rounding of its mean, so that sum is repeated.
-            present = self.values[both > 0]
-            if len(present) > 1:
+            if spread:
                 return 0.0
-            if present[0] in (0, 1):
+            if (value := self.values[total // size]) in (0, 1):
                 return 1.0
-            return float(self.values[self.pred][quadrant].mean() == present[0])
-        x = both @ self.values / size
-        centred = self.values - x
-        variances = (both @ centred**2 + size * y * (1 - y)) / (size - 1 + EPS)
-        covariance = (counts[1] * (1 - y) - counts[0] * y) @ centred / (size - 1 + EPS)
+            return float(self.values[self.pred][quadrant].mean() == value)
+        x, y = (total - size * self.lowest) * self.step / size, area / size
+        scale = size * (size - 1 + EPS)
+        variances = (spread * self.step**2 + area * (size - area)) / scale
+        covariance = (size * on_object - area * total) * self.step / scale
         return 4 * x * y * covariance / ((x * x + y * y) * variances + EPS)
 
     def threshold_scores(self) -> dict[str, np.ndarray]:
@@ -125,14 +128,24 @@ class JointHistogram:
         return min(threshold, 1.0)
 
 
-def bounding_box(mask: np.ndarray) -> Window:
-    """The rows and columns that hold every non-zero pixel of a uint8 image."""
-    rows = mask.max(1).nonzero()[0]  # on a sparse image, faster than OpenCV's
-    if not len(rows):
-        return slice(0, 0), slice(0, 0)
-    span = slice(int(rows[0]), int(rows[-1]) + 1)
-    columns = mask[span].max(0).nonzero()[0]
-    return span, slice(int(columns[0]), int(columns[-1]) + 1)
+def object_boxes(
+    mask: np.ndarray, gap: int, box: Window | None = None
+) -> Iterator[Window]:
+    """Boxes around a mask's objects, joined where within ``gap`` rows and columns."""
+    box = box or (slice(0, None), slice(0, None))
+    for axis in (0, 1):
+        filled = mask[box].max(1 - axis).nonzero()[0] + box[axis].start
+        if not len(filled):
+            return
+        gaps = (filled[1:] - filled[:-1] > gap).nonzero()[0]
+        for part in np.split(filled, gaps + 1) if len(gaps) else [filled]:
+            span = slice(int(part[0]), int(part[-1]) + 1)
+            box = (box[0], span) if axis else (span, box[1])
+            if len(gaps):
+                yield from object_boxes(mask, gap, box)
+        if len(gaps):
+            return
+    yield box
 
 
 def _overlap(first: Window, second: Window) -> Window:
@@ -142,25 +155,22 @@ def _overlap(first: Window, second: Window) -> Window:
     )
 
 
-def _past_centroid(mask: np.ndarray, box: Window) -> tuple[int, int]:
-    """The first row and column of the lower right quadrant."""
-    if not mask[box].size:
-        return 0, 0
-    totals = [
-        cv2.reduce(mask[box], axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-        for axis in (1, 0)
-    ]
-    row, column = (
-        round(np.arange(span.start, span.stop) @ total / total.sum()) + 1
-        for span, total in zip(box, totals, strict=True)
+def _quadrants(mask: np.ndarray, boxes: list[Window]) -> Iterator[Window]:
+    """S-measure's four regions, which meet just past the object's centroid."""
+    moments, area = [0, 0], 0
+    for box in boxes:
+        for axis, span in enumerate(box):
+            lines = cv2.reduce(mask[box], 1 - axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)
+            moments[axis] += int(np.arange(span.start, span.stop) @ lines.ravel())
+        area += int(lines.sum())
+    row, column = (round(moment / area) + 1 for moment in moments)
+    return product(
+        (slice(0, row), slice(row, mask.shape[0])),
+        (slice(0, column), slice(column, mask.shape[1])),
     )
-    return row, column
 
 
 def _histogram(pixels: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
-    if mask is not None and mask.size >= _MANY_PIXELS:  # scattered objects fill little
-        box = bounding_box(mask)
-        pixels, mask = pixels[box], mask[box]
     if not pixels.size:
         return np.zeros(THRESHOLDS)
     if pixels.size < _MANY_PIXELS:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from mmvcod.errors import InputError
-from mmvcod.evaluation.histogram_scores import JointHistogram, bounding_box
+from mmvcod.evaluation.histogram_scores import JointHistogram, object_boxes
 from mmvcod.evaluation.scores import THRESHOLDS, Scores
-from mmvcod.evaluation.weighted_f import weighted_f
+from mmvcod.evaluation.weighted_f import GAP, weighted_f
 
 BACKENDS = ("fast", "pysodmetrics")
 
@@ -32,15 +32,15 @@ def score_frame(pred: np.ndarray, gt: np.ndarray, backend: str = "fast") -> Scor
         return score_with_pysodmetrics(pred, gt)
 
     mask = np.ascontiguousarray(gt).view(np.uint8)
-    box = bounding_box(mask)
-    if mask[box].max(initial=0) > 1:  # a bool array from Pillow holds 255 for True
+    boxes = list(object_boxes(mask, GAP))
+    if any(mask[box].max() > 1 for box in boxes):  # Pillow's bools hold 255 for True
         mask = np.minimum(mask, 1)
-    histogram = JointHistogram(np.ascontiguousarray(pred), mask, box)
+    histogram = JointHistogram(np.ascontiguousarray(pred), mask, boxes)
     at = histogram.threshold_scores()
     adaptive, half = THRESHOLDS, THRESHOLDS + 1
     scalars = {
         "sm": histogram.s_measure(),
-        "wfm": weighted_f(histogram, mask, box),
+        "wfm": weighted_f(histogram, mask, boxes),
         "mae": histogram.mae(),
         "em_adp": at["em"][adaptive],
         "fm_adp": at["fm"][adaptive],

@@ -5,18 +5,19 @@ distances, which cost most of the time, are computed only where they move the sc
 """
 
 import math
-from collections.abc import Iterator
 from itertools import product
 
 import cv2
 import numpy as np
 
-from mmvcod.evaluation.histogram_scores import EPS, JointHistogram, Window
+from mmvcod.evaluation.histogram_scores import EPS, JointHistogram, Window, object_boxes
 
 _BLUR = cv2.getGaussianKernel(7, 5)
 _NEAR = 4  # no pixel that the blur reaches has its nearest object pixel further off
 _DECAY = math.log(0.5) / 5
-_OFFSETS = np.arange(128.0, 0, -1)  # longer than any reach
+_LONGEST_REACH = 103  # follows from _FAR_TOLERANCE
+GAP = 2 * _LONGEST_REACH  # objects further apart have windows that share no pixel
+_OFFSETS = np.arange(float(_LONGEST_REACH), 0, -1)
 _WEIGHTS = np.exp(_DECAY * _OFFSETS)
 # How far the score may move by what lies beyond the windows, and by trimming them.
 _FAR_TOLERANCE, _TRIM_TOLERANCE = 3e-7, 6e-7
@@ -39,8 +40,10 @@ _STEPS = _steps_by_length()
 _PREFERENCE = np.arange(1, 9, dtype=np.uint8)[:, None]
 
 
-def weighted_f(histogram: JointHistogram, mask: np.ndarray, box: Window) -> float:
-    """Take the frame's histogram, its 0/1 uint8 mask, and the mask's bounding box."""
+def weighted_f(
+    histogram: JointHistogram, mask: np.ndarray, boxes: list[Window]
+) -> float:
+    """Take the frame's histogram, its 0/1 uint8 mask, and boxes ``GAP`` apart."""
     area = histogram.object.sum()
     if area == 0:
         return 0.0
@@ -50,43 +53,27 @@ def weighted_f(histogram: JointHistogram, mask: np.ndarray, box: Window) -> floa
     plain = histogram.ground @ values
     slope = 2 * area / (2 * area + plain) ** 2
     reach = _NEAR + int(math.log(1 + slope * plain / _FAR_TOLERANCE) / -_DECAY)
-    boxes = list(_groups(mask, box, 2 * reach))
+    if 3 * reach < GAP:  # windows this small may part the objects further
+        boxes = [part for box in boxes for part in object_boxes(mask, 2 * reach, box)]
     allowance = _TRIM_TOLERANCE / slope / len(boxes) / histogram.step
 
-    found, false = area, 2 * plain
+    # The windows' discounts include the object's own pixels, which are no ground.
+    found, false = area, 2 * plain + histogram.object @ values
     errors = (1 - values).astype(np.float32)
     for group in boxes:
         outer = _grown(group, reach)
-        # In steps above the map's lowest value, and 0 on the object.
-        levels = (pred[outer] - histogram.lowest) * (mask[outer] ^ 1)
+        levels = pred[outer] - histogram.lowest if histogram.lowest else pred[outer]
         inner = _within(group, outer)
-        kept = _trimmed(levels, inner, allowance)
+        kept, unsure = _trimmed(levels, inner, allowance)
         distances = _distances(mask[outer][kept] ^ 1)
         near = _grown(_within(inner, kept), _NEAR)
         found -= _missed(
             pred[outer][kept][near], mask[outer][kept][near], distances[near], errors
         )
-        false -= _discount(levels, kept, distances) * histogram.step
+        false -= (_discount(levels, kept, distances) + unsure / 2) * histogram.step
     found = max(found, 0)
     recall, precision = found / area, found / (found + false + EPS)
     return 2 * recall * precision / (recall + precision + EPS)
-
-
-def _groups(mask: np.ndarray, box: Window, gap: int) -> Iterator[Window]:
-    """The boxes of groups of objects that lie over ``gap`` rows or columns apart."""
-    for axis in (0, 1):
-        filled = mask[box].max(1 - axis).nonzero()[0] + box[axis].start
-        gaps = (filled[1:] - filled[:-1] > gap).nonzero()[0]
-        if len(gaps):
-            for part in np.split(filled, gaps + 1):
-                span = slice(part[0], part[-1] + 1)
-                yield from _groups(
-                    mask, (box[0], span) if axis else (span, box[1]), gap
-                )
-            return
-        span = slice(int(filled[0]), int(filled[-1]) + 1)
-        box = (box[0], span) if axis else (span, box[1])
-    yield box
 
 
 def _grown(box: Window, margin: int) -> Window:
@@ -105,15 +92,15 @@ def _within(box: Window, window: Window) -> Window:
     )
 
 
-def _trimmed(levels: np.ndarray, box: Window, allowance: float) -> Window:
-    """The window beyond which ``_discount`` is off by at most ``allowance``.
+def _trimmed(levels: np.ndarray, box: Window, allowance: float) -> tuple[Window, float]:
+    """A window, and the most that ``_discount`` misses beyond it: twice ``allowance``.
 
     Take a pixel k beyond an edge that is r from the box and, there, D from the
     object. Its distance is at most D + k, which is assumed, and at least
     sqrt(D² + 2kr + k²). The two discounts differ by at most k / (e r) times that
     at the distance r + k.
     """
-    spans = []
+    spans, unsure = [], 0.0
     for axis, span in enumerate(box):
         sums = cv2.reduce(levels, 1 - axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
         margins = []
@@ -121,9 +108,11 @@ def _trimmed(levels: np.ndarray, box: Window, allowance: float) -> Window:
             first = len(_OFFSETS) - len(lines)
             droppable = (lines * _WEIGHTS[first:])[:-_NEAR]
             errors = droppable.cumsum().cumsum() / _OFFSETS[first + 1 : 1 - _NEAR]
-            margins.append(len(lines) - errors.searchsorted(allowance * math.e / 4))
+            dropped = int(errors.searchsorted(allowance * math.e / 2))
+            unsure += errors[dropped - 1] / math.e if dropped else 0.0
+            margins.append(len(lines) - dropped)
         spans.append(slice(span.start - margins[0], span.stop + margins[1]))
-    return spans[0], spans[1]
+    return (spans[0], spans[1]), unsure
 
 
 def _missed(

@@ -1,5 +1,7 @@
 """Maps score the same wherever they lie and however they are encoded."""
 
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -83,3 +85,12 @@ def test_false_alarms_and_misses_are_counted_before_the_stretch(tmp_path):
         save(tmp_path / f"pred/fox/{n}.png", blob(0) * np.uint8(level))
     record = score(tmp_path).to_dict()
     assert (record["false_alarms"], record["misses"]) == (1 / 4, 1 / 3)
+
+
+def test_the_newer_of_two_results_for_one_input_is_scored(tmp_path):
+    save(tmp_path / "gt/fox/0.png", grey(blob(0)))
+    for updated, (name, seen) in enumerate([("fox", ~blob(0)), ("fox-2", blob(0))]):
+        save(tmp_path / f"pred/{name}/masks/0.png", grey(seen))
+        record = dict(format_version=1, source="/fox", settings={}, updated=updated)
+        (tmp_path / f"pred/{name}/run.json").write_text(json.dumps(record))
+    assert score(tmp_path).overall["mae"] == 0

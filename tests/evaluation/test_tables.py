@@ -53,7 +53,7 @@ def test_the_papers_columns_with_dashes_and_quoted_rows(compare, tmp_path):
     rows = {row.split(" & ")[0]: row.split(" & ")[1:] for row in latex.splitlines()}
     headings = [r"$S_\alpha$", r"$F_\beta$", r"$F_\beta^\omega$", "$M$", "$E_m$"]
     headings += ["mIoU", "mDice"]
-    arrows = [r"$\,\downarrow$" if h == "$M$" else r"$\,\uparrow$" for h in headings]
+    arrows = [r"\,$\downarrow$" if h == "$M$" else r"\,$\uparrow$" for h in headings]
     expected = " & ".join(map(str.__add__, headings * 2, arrows * 2))
     assert rf"Method & {expected} \\" in latex
     assert rows[r"Old\_1$^\dagger$"][:4] == [r"\textbf{0.999}", "--", "--", "0.500"]
