@@ -157,7 +157,7 @@ def _tell(outcome: "Outcome") -> None:
 
     if outcome.folder:
         rate = outcome.computed / outcome.seconds
-        pace = f"{rate:.3g} frames a second" if rate else "already there"
+        pace = f"{rate:.3g} frames a second" if rate else "from saved masks"
         line = (
             f"{outcome.source} ({outcome.read_as}) -> {outcome.folder}: something seen "
             f"in {outcome.present} of {outcome.frames} frames ({pace})"

@@ -9,7 +9,7 @@ from mmvcod.errors import InputError, some
 
 RECORD = "run.json"
 ANNOTATION_RECORD = "annotation.json"
-REPORT_RECORD = ".report.json"
+REPORT_RECORD = ".mmvcod.report.json"
 REPORT_FILES = ("summary.csv", "events.csv", "detections.json", "index.html")
 EARLIER_REPORTS = "earlier"
 RESULT_FILES = ("overlay.mp4", "frames.csv", "spans.csv")

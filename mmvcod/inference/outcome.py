@@ -17,6 +17,7 @@ class Outcome:
         seconds: How long that took.
         error: What was wrong with the input, if anything.
         read_as: How it was read, such as ``12 photos in 3 bursts``.
+        refused: The error is that its saved results have other settings.
     """
 
     source: Path
@@ -27,3 +28,4 @@ class Outcome:
     seconds: float = 0.0
     error: str | None = None
     read_as: str = ""
+    refused: bool = False

@@ -35,6 +35,10 @@ from mmvcod.media.records import claim_folder, read_record
 _QUEUED_FRAMES = 5  # on each side of the model
 
 
+class _OtherSettingsError(InputError):
+    """The input is fine, but its saved results were made in another way."""
+
+
 @dataclass
 class Prediction:
     """Runs one model with one set of options over inputs.
@@ -94,7 +98,9 @@ class Prediction:
             for footage in inputs:
                 card.add_footage(footage, by_source[footage.path])
             card.add_left_out(left_out)
-            if inputs:
+            # A run that was refused whole leaves the report that fits the results.
+            refused = any(each.refused for each in by_source.values())
+            if card.events or (inputs and not refused):
                 write_report(card, self.model.remembered())
             return card
 
@@ -134,6 +140,7 @@ class Prediction:
             finder.remember(folder)
         except InputError as error:
             outcome.error = str(error)
+            outcome.refused = isinstance(error, _OtherSettingsError)
         except OSError as error:
             if error.errno in OUT_OF_SPACE:
                 raise
@@ -154,7 +161,7 @@ class Prediction:
     def _check(self, folder: ResultsFolder) -> None:
         changed = folder.conflicts(self._settings(folder.footage))
         if changed and len(folder.journal) and not self.overwrite:
-            raise InputError(
+            raise _OtherSettingsError(
                 f"{folder.path} holds results made with another {', '.join(changed)}. "
                 "Choose another --out, or replace them with --overwrite."
             )

@@ -105,13 +105,15 @@ class SlideWriter(VideoWriter):
         self.write(pixels, self._count, 1, key_frame=starts_run)
         self._count += 1
 
-    def copy(self, earlier: Any, run: range) -> None:
-        """Append a run of an open file that this class wrote, with no decoding."""
-        source = earlier.streams.video[0]
-        to_encoder_form = BitStreamFilterContext("h264_mp4toannexb", source)
-        earlier.seek(round(run.start / source.time_base), stream=source)
-        for stored in islice(earlier.demux(source), len(run)):
-            for packet in to_encoder_form.filter(stored):
+    def copy(self, run: range) -> None:
+        """Append a run of the earlier file, with no decoding."""
+        if run.start != self._next_stored:
+            source = self._earlier.streams.video[0]
+            self._earlier.seek(round(run.start / source.time_base), stream=source)
+            self._stored = self._earlier.demux(source)
+        self._next_stored = run.stop
+        for stored in islice(self._stored, len(run)):
+            for packet in self._to_encoder_form.filter(stored):
                 self._pts = round(self._count / _TICK)
                 packet.stream, packet.time_base = self._stream, _TICK
                 packet.pts = packet.dts = self._pts
@@ -119,11 +121,12 @@ class SlideWriter(VideoWriter):
                 self._container.mux(packet)
                 self._count += 1
 
-    def match(self, earlier: Any) -> None:
-        """Take an earlier file's size, which its copied runs need."""
-        if self._stream is None:
-            source = earlier.streams.video[0]
-            self._open((source.height, source.width), 1, Fraction(1))
+    def follow(self, earlier: Any) -> None:
+        """Before any frame, name the open file of this class that runs come from."""
+        self._earlier, self._next_stored = earlier, -1
+        source = earlier.streams.video[0]
+        self._to_encoder_form = BitStreamFilterContext("h264_mp4toannexb", source)
+        self._open((source.height, source.width), 1, Fraction(1))
 
 
 Writer = TypeVar("Writer", bound=VideoWriter)

@@ -4,10 +4,11 @@ import weakref
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from mmvcod.apis import FrameResult, VCODInferencer, test_model
 from mmvcod.errors import InputError
-from mmvcod.media.images import read_frame, read_map
+from mmvcod.media.images import read_frame
 from tests import videos
 from tests.helpers import small_config
 
@@ -27,8 +28,10 @@ def test_streams_give_the_test_tools_maps(overlap, clips_root, checkpoint, tmp_p
         files = sorted((sequence / "Imgs").iterdir())
         results = inferencer.stream(map(read_frame, files))
         for file, result in zip(files, results, strict=True):
-            expected = read_map(tmp_path / "maps" / sequence.name / file.name)
-            np.testing.assert_allclose(result.probability, expected.astype(int), atol=1)
+            with Image.open(tmp_path / "maps" / sequence.name / file.name) as stretched:
+                low, high = map(float, stretched.info["probability_range"].split())
+                expected = 255 * low + np.asarray(stretched) * (high - low)
+            np.testing.assert_allclose(result.probability, expected, atol=1.6)
     assert sum(encoded) == 22  # once a frame, whatever the overlap
 
 

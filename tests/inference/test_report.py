@@ -145,6 +145,7 @@ def test_other_weights_at_the_same_path_are_noticed(checkpoint, tmp_path, capsys
         options = ["--weights", str(weights), "--out", str(tmp_path / "out")]
         assert main(["predict", str(photo), *options]) == status
     assert "another model" in capsys.readouterr().err
+    assert summary(tmp_path / "out")["a.png"]["status"] == "ok"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs names that are not UTF-8")

@@ -37,6 +37,7 @@ def page(browser):
 def card(mirror, tmp_path_factory):
     root = tmp_path_factory.mktemp("page")
     write_burst(root / "card/=north", [None, None], "2022-06-01T05:00:00")
+    mirror(root / "card", root / "out")  # so the overlay has copied and new frames
     write_burst(root / "card/=north", [20, 30, 40], "2022-06-02T05:00:00", 3)
     write_clip(root / f"card/a</script>/{MARKUP}.mp4", [animal(9) + 25] * 8)
     job = Prediction(ModelSource(lambda: mirror), root / "out", FrameChoice())

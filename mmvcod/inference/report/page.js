@@ -1,7 +1,8 @@
 "use strict";
 const ROW_HEIGHT = 72; // as in the style sheet
 const KEYS = { a: "animal", e: "empty", u: "" };
-const STEPS = { ArrowDown: 1, ArrowRight: 1, j: 1, ArrowUp: -1, ArrowLeft: -1, k: -1 };
+const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const KEYS_OF_CONTROLS = { " ": "button, select, video", ArrowDown: "select", ArrowUp: "select" };
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -145,9 +146,8 @@ function save() {
 
 document.addEventListener("keydown", (press) => {
   const key = press.key.length === 1 ? press.key.toLowerCase() : press.key;
-  const isControl = press.target.matches("input, select, button, video");
-  const usesKey = key === " " || (key.startsWith("Arrow") && !press.target.matches("button"));
-  if (press.ctrlKey || press.metaKey || press.altKey || (isControl && usesKey)) return;
+  const isForControl = press.target.matches(KEYS_OF_CONTROLS[key] ?? ":not(*)");
+  if (press.ctrlKey || press.metaKey || press.altKey || isForControl) return;
   if (key in KEYS) mark(KEYS[key]);
   else if (key in STEPS) step(STEPS[key]);
   else if (key === " ") video.paused ? video.play().catch(() => {}) : video.pause();

@@ -17,7 +17,9 @@ from mmvcod.inference.results.folder import ResultsFolder
 from mmvcod.inference.results.journal import Journal, frame_name, mask_file
 from mmvcod.media.records import read_record
 
-_INDEX = ".folders"  # a line for each results folder, with hashes that lead to it
+_INDEX = (
+    ".mmvcod.folders"  # a line for each results folder, with hashes that lead to it
+)
 _KEPT = 4  # files that stay for each one that is replaced, in one folder's own card
 _TRIES = 3  # namesakes with other pixels, after which it is other footage
 

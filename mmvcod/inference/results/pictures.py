@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
 
 import av
 import cv2
@@ -22,6 +21,7 @@ _SLIDE_SIDE = 1280  # each photo also has a full-size overlay
 _PREVIEW_SIDE = 960
 _CROP_SIDE = 480
 _CROP_MARGIN = 1.6
+_FAINT = 0.1  # below this probability no spot stands out, so the crop is the frame
 
 
 def rank(row: dict) -> tuple:
@@ -32,8 +32,8 @@ def rank(row: dict) -> tuple:
 class Pictures:
     """Draws the frames of one input, a run at a time."""
 
-    def __init__(self, folder: Path, video: VideoWriter, earlier: Any) -> None:
-        self._folder, self._video, self._earlier = folder, video, earlier
+    def __init__(self, folder: Path, video: VideoWriter) -> None:
+        self._folder, self._video = folder, video
         self._origin: float | None = None
         self._best: tuple[tuple, SourceFrame, FrameResult] | None = None
 
@@ -67,7 +67,7 @@ class Pictures:
 
     def keep_run(self, slides: range) -> None:
         assert isinstance(self._video, SlideWriter)
-        self._video.copy(self._earlier, slides)
+        self._video.copy(slides)
 
 
 @contextmanager
@@ -77,11 +77,9 @@ def drawing(folder: Path, photos: bool, keeps_runs: bool) -> Iterator[Pictures]:
     with ExitStack() as stack:
         kind = SlideWriter if photos else VideoWriter
         video = stack.enter_context(video_writer(path, kind))
-        earlier = None
         if keeps_runs and isinstance(video, SlideWriter):
-            earlier = stack.enter_context(av.open(str(path.absolute())))
-            video.match(earlier)
-        yield Pictures(folder, video, earlier)
+            video.follow(stack.enter_context(av.open(str(path.absolute()))))
+        yield Pictures(folder, video)
 
 
 def _drawn(frame: SourceFrame, result: FrameResult, side: int) -> np.ndarray:
@@ -97,6 +95,8 @@ def _crop(frame: SourceFrame, result: FrameResult) -> np.ndarray:
     """A square around the largest region, or else the likeliest spot, not drawn on."""
     if result.present:
         box = np.reshape(result.boxes[0], (2, 2))
+    elif result.confidence < _FAINT:
+        box = np.array([(0, 0), frame.shape[::-1]])
     else:
         box = np.array([cv2.minMaxLoc(result.probability)[3]] * 2)
     height, width = frame.pixels.shape[:2]
