@@ -59,6 +59,7 @@ def _skipping(reader: VideoReader, is_due: Callable[[float], bool]) -> Iterator[
         times = [(stamp - stamps[0]) * tick for stamp in stamps]
         if len(times) > 1.5 * (times[-1] / reader.period + 1):
             raise _IrregularError  # each field of a frame has its own packet
+        wanted = {stamps[n]: n for n, time in enumerate(times) if is_due(time)}
         packets = (packet for packet in container.demux(stream) if packet.size)
         ready: deque[av.VideoFrame] = deque()
         read_key = -math.inf  # the last key frame that went to the decoder
@@ -67,11 +68,12 @@ def _skipping(reader: VideoReader, is_due: Callable[[float], bool]) -> Iterator[
             nonlocal read_key
             if packet is not None and packet.is_keyframe:
                 read_key = packet.pts
+            if packet is not None and codec.name in ("h264", "hevc"):
+                # A frame that is not wanted matters only if others refer to it.
+                codec.skip_frame = "DEFAULT" if packet.pts in wanted else "NONREF"
             ready.extend(codec.decode(packet))
 
-        for number, target in enumerate(stamps):
-            if not is_due(times[number]):
-                continue
+        for target, number in wanted.items():
             key = keys[bisect_right(keys, target) - 1]
             if key > read_key:
                 codec.flush_buffers()
