@@ -16,7 +16,11 @@ def build(name):
     for encoder in nodes_with(cfg.model, "model_name"):
         if "pvt_v2" in encoder["model_name"]:
             encoder["depths"] = (1, 1, 1, 1)
-    return cfg, MODELS.build(without_training_keys(cfg.model))
+    model = MODELS.build(without_training_keys(cfg.model))
+    model.load_state_dict(
+        model.state_dict()
+    )  # some refuse to train without a stage one
+    return cfg, model
 
 
 def batch_of(loader, root):

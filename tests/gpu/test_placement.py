@@ -4,7 +4,8 @@ torch's fake CUDA tensors follow CUDA's rules for devices and autocast. They hav
 no backward pass without a GPU, so that runs on the meta device.
 """
 
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -89,7 +90,10 @@ def run_on_fake_cuda(model, training, testing):
 def test_every_model_trains_and_predicts_on_cuda(name, clips_root):
     model, training, testing = without_values(name, clips_root)
     model.data_preprocessor._device = torch.device("meta")
-    with MadeUpValues():
+    no_autocast = patch(
+        "torch.autocast", lambda *_, **__: nullcontext()
+    )  # not for meta
+    with MadeUpValues(), no_autocast:
         model.parse_losses(run(model, training, "loss"))[0].backward()
     trained = {k: p for k, p in model.named_parameters() if p.requires_grad}
     assert [key for key, weight in trained.items() if weight.grad is None] == []
