@@ -234,9 +234,8 @@ class Comparison(Generic[Kind]):
                 for end, level in enumerate(("ci_low", "ci_high")):
                     parts.append((level, "", {k: v[end] for k, v in intervals.items()}))
             for level in ("attribute", "sequence"):
-                parts += [
-                    (level, *each) for each in record.get(f"{level}s", {}).items()
-                ]
+                named = record.get(f"{level}s", {})
+                parts += [(level, name, named[name]) for name in named]
             source = [self.label(result), result.dataset]
             source += [record["protocol"], record["split"]]
             rows += [

@@ -125,7 +125,7 @@ class JointHistogram:
         threshold = 2 * (both @ self.values) / self.pred.size
         if threshold and np.abs(self.values[both > 0] - threshold).min() < 1e-12:
             threshold = 2 * self.values[self.pred].mean()  # a tie: round as NumPy does
-        return min(threshold, 1.0)
+        return min(float(threshold), 1.0)
 
 
 def object_boxes(

@@ -135,7 +135,7 @@ def _missed(
     error = cv2.LUT(filled[_NEAR:-_NEAR, _NEAR:-_NEAR], errors)
     blurred = cv2.sepFilter2D(error, -1, _BLUR, _BLUR, borderType=cv2.BORDER_CONSTANT)
     cv2.min(error, blurred, blurred)
-    blurred *= mask
+    np.multiply(blurred, mask, out=blurred)
     return cv2.sumElems(blurred)[0]
 
 
@@ -148,7 +148,7 @@ def _discount(levels: np.ndarray, kept: Window, distances: np.ndarray) -> float:
     weight = cv2.copyMakeBorder(
         cv2.exp(distances), top, bottom, left, right, cv2.BORDER_REPLICATE
     )
-    weight *= levels
+    np.multiply(weight, levels, out=weight)
     by_row = np.einsum("ij,j->i", weight, _fading(left, right, levels.shape[1]))
     return by_row.astype(float) @ _fading(top, bottom, levels.shape[0])
 

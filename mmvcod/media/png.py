@@ -8,6 +8,7 @@ import numpy as np
 from mmvcod.media.images import open_image
 
 _PIXEL_FORMATS = {"L": "gray", "RGB": "rgb24"}
+_BIT_DEPTH = 24  # its place in the file
 _END = b"IEND\xaeB`\x82"
 _FEW_PIXELS = 2**16  # setting a decoder up costs more than it saves
 
@@ -21,12 +22,13 @@ def read_plain_png(path: Path | str, mode: str) -> np.ndarray | None:
         return None
     with open_image(path) as image:
         is_plain = image.format == "PNG" and set(image.info) <= {"dpi", "aspect"}
-        if not is_plain or image.mode != mode or image.tile[0][3] != mode:
+        if not is_plain or image.mode != mode:
             return None
         if image.width * image.height < _FEW_PIXELS:
             return None
         data = Path(path).read_bytes()
-    if not data.endswith(_END) or b"eXIf" in data[-(2**16) :]:  # it may come last
+    has_late_tag = b"eXIf" in data[-(2**16) :]  # Pillow has read only the header
+    if data[_BIT_DEPTH] != 8 or has_late_tag or not data.endswith(_END):
         return None
     decoder = av.CodecContext.create("png", "r")
     decoder.thread_count = 1  # workers are the parallelism, and may be forked
