@@ -17,6 +17,7 @@ from mmvcod.data.pairing import frame_number, stem
 from mmvcod.errors import InputError
 from mmvcod.media.files import write_text
 from mmvcod.media.images import read_frame, write_image
+from mmvcod.media.records import read_record
 from mmvcod.sam.prompts import DEFAULT_OBJECT, Prompt
 
 FORMAT_VERSION = 1
@@ -51,7 +52,10 @@ class AnnotationFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._record = _read_record(path)
+        record = read_record(path / ANNOTATION_RECORD, FORMAT_VERSION)
+        if record is None:
+            raise InputError(f"{path}: has no {ANNOTATION_RECORD}")
+        self._record = record
         self.frames = [FrameInfo(*row) for row in self._record["frames"]]
         self.shape: tuple[int, int] = tuple(self._record["shape"])
         self.pixel_aspect = Fraction(self._record["pixel_aspect"])
@@ -79,7 +83,9 @@ class AnnotationFolder:
         record = {"format_version": FORMAT_VERSION, "footage": _identity(footage)}
         if (path / ANNOTATION_RECORD).exists():
             folder = cls(path)
-            same_frames = choice is None or asdict(choice) == folder._record["choice"]
+            same_frames = choice is None or choice == FrameChoice(
+                **folder._record["choice"]
+            )
             if folder._record["footage"] == record["footage"] and same_frames:
                 return folder
             raise InputError(
@@ -127,21 +133,6 @@ class AnnotationFolder:
 
     def _file(self, folder: str, position: int, suffix: str) -> Path:
         return self.path / folder / f"{stem(self.frames[position].image)}.{suffix}"
-
-
-def _read_record(path: Path) -> dict:
-    try:
-        record = json.loads((path / ANNOTATION_RECORD).read_bytes())
-        newer = record["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{path / ANNOTATION_RECORD}: is damaged, or not mmvcod's"
-        ) from error
-    if newer:
-        raise InputError(
-            f"{path / ANNOTATION_RECORD}: a newer mmvcod wrote it. Upgrade mmvcod."
-        )
-    return record
 
 
 def _identity(footage: Footage) -> list:

@@ -5,9 +5,7 @@ forward or backward. So a correction mends frames on both of its sides, and the
 next run tracks only those again.
 """
 
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -18,6 +16,8 @@ from mmvcod.sam.features import FeatureStore
 from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import Prompt, digest, to_runs
 from mmvcod.sam.tracker import Tracker
+
+_HELD_CROPS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,28 +78,22 @@ def propagate(folder: AnnotationFolder, sam: Sam, spans: list[Span]) -> int:
         ((position, span) for span in spans for position in span.frames),
         key=lambda step: (-step[1].frames.step, step[0] * step[1].frames.step),
     )
-    uses = Counter(position for position, span in steps if position != span.anchor)
-    uses.update(at for span in spans for at in (*span.prompts, *span.recalled))
     trackers: dict[Span, Tracker] = {}
-    with closing(FeatureStore(sam, folder.read_frame, uses, folder.path)) as features:
-        for position, span in tqdm(
-            steps, "tracking", leave=False, unit="mask", delay=1
-        ):
-            if position == span.frames[0]:
-                trackers[span] = Tracker(sam, folder.shape)
-                for at, prompt in span.prompts.items():
-                    estimate = trackers[span].prompt(features(at), prompt)
-                for at in span.recalled:
-                    runs = folder.tracked(at)[span.name].runs
-                    trackers[span].recall(features(at), runs)
-            if position != span.anchor:
-                estimate = trackers[span].follow(features(position))
-            runs = to_runs(estimate.mask(folder.shape))
-            folder.store(
-                position, span.name, Tracked(span.key, runs, estimate.confidence)
-            )
-            if position == span.frames[-1]:
-                del trackers[span]
+    features = FeatureStore(sam, folder.read_frame, folder.shape, _HELD_CROPS)
+    for position, span in tqdm(steps, "tracking", leave=False, unit="mask", delay=1):
+        if position == span.frames[0]:
+            trackers[span] = Tracker(features)
+            for at, prompt in span.prompts.items():
+                estimate = trackers[span].prompt(at, prompt)
+            for at in span.recalled:
+                last = Prompt(folder.tracked(at)[span.name].runs)
+                trackers[span].prompt(at, last, lasting=False)
+        if position != span.anchor:
+            estimate = trackers[span].follow(position)
+        runs = to_runs(estimate.mask(folder.shape))
+        folder.store(position, span.name, Tracked(span.key, runs, estimate.confidence))
+        if position == span.frames[-1]:
+            del trackers[span]
     return len(steps)
 
 

@@ -1,66 +1,41 @@
-"""Encoding each frame once, without holding many in memory."""
+"""Encoding each crop of a frame once, without holding many in memory."""
 
-import shutil
-import tempfile
-from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 import numpy as np
-from safetensors.torch import load, save
 
+from mmvcod.sam.crops import Crop, Shape
 from mmvcod.sam.model import Features, Sam
-
-_SPARE_DISK = 4 * 2**30  # with less than this free, frames are encoded again instead
 
 
 class FeatureStore:
-    """Holds one frame's features, and parks others (8 MB each) in a nameless file.
+    """Holds the features of the crops that were asked for last, 2.3 MB each.
 
     Args:
         sam: The encoder.
         read: Gives the frame at a position.
-        uses: How often each position will be asked for, if that is known.
-        folder: Where the file goes; by default the system's temporary folder.
+        shape: The frames' height and width.
+        capacity: How many crops to hold.
     """
 
     def __init__(
-        self,
-        sam: Sam,
-        read: Callable[[int], np.ndarray],
-        uses: Counter[int] | None = None,
-        folder: Path | None = None,
+        self, sam: Sam, read: Callable[[int], np.ndarray], shape: Shape, capacity: int
     ) -> None:
-        self._sam, self._read, self._uses = sam, read, uses
-        self._folder = folder or tempfile.gettempdir()
-        self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
-        self._parked: dict[int, tuple[int, int]] = {}  # offset and length
-        self._position = -1
-        self._features: Features = []
+        self.sam, self.shape = sam, shape
+        self._read, self._capacity = lru_cache(1)(read), capacity
+        self._held: OrderedDict[tuple[int, Crop], Features] = OrderedDict()
 
-    def __call__(self, position: int) -> Features:
-        if position != self._position:
-            self._park()
-            self._features, self._position = self._fetch(position), position
-        if self._uses is not None:
-            self._uses[position] -= 1
-        return self._features
+    def __call__(self, position: int, crop: Crop) -> Features:
+        key = position, crop
+        if key not in self._held:
+            self._held[key] = self.sam.encode(crop.cut(self._read(position)))
+            if len(self._held) > self._capacity:
+                self._held.popitem(last=False)
+        self._held.move_to_end(key)
+        return self._held[key]
 
-    def close(self) -> None:
-        self._file.close()
-
-    def _fetch(self, position: int) -> Features:
-        if position not in self._parked:
-            return self._sam.encode(self._read(position))
-        offset, length = self._parked[position]
-        self._file.seek(offset)
-        levels = load(self._file.read(length))
-        return [levels[key].to(self._sam.device) for key in sorted(levels)]
-
-    def _park(self) -> None:
-        wanted = self._features and (self._uses is None or self._uses[self._position])
-        if not wanted or self._position in self._parked:
-            return
-        if shutil.disk_usage(self._folder).free > _SPARE_DISK:
-            data = save({str(at): level for at, level in enumerate(self._features)})
-            self._parked[self._position] = self._file.seek(0, 2), self._file.write(data)
+    def crops(self, position: int) -> Iterator[Crop]:
+        """The crops of a frame that cost nothing more."""
+        return (crop for at, crop in self._held if at == position)

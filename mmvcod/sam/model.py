@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from mmvcod.engine import fast_model
 from mmvcod.engine.checkpoints import weights_fingerprint
 from mmvcod.engine.devices import choose_precision, find_device
 from mmvcod.errors import InputError, MissingFrameworkError
@@ -16,6 +17,9 @@ from mmvcod.errors import InputError, MissingFrameworkError
 Features = list[torch.Tensor]  # three levels, each (H*W, 1, C)
 
 DEFAULT_SAM = "facebook/sam2.1-hiera-tiny"
+# SAM 2 was trained on whole frames at 1024. A crop at this size shows an object in as
+# much detail, for a tenth of the time.
+_SIDE = 384
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -27,7 +31,7 @@ class Sam:
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
 
     Attributes:
-        side: Every frame is squeezed to a square of this side.
+        side: Every picture is resized to a square of this side.
         positions: The position encodings, which all frames share.
         quality: The IoU that the model expects of the mask it made last.
     """
@@ -40,6 +44,16 @@ class Sam:
         if self._bf16 and self.device.type == "cpu":
             with _quiet():
                 self.model.set_attn_implementation(_register_blockwise_attention())
+        elif self.device.type == "cpu":
+            getattr(
+                fast_model,
+                "use_onednn",
+                lambda m: [
+                    fast_model._pack(p)
+                    for p in m.modules()
+                    if type(p) is torch.nn.Linear
+                ],
+            )(self.model)
         self.side: int = self.model.config.image_size
         self.positions: Features = []
         self.quality = 0.0
@@ -65,7 +79,7 @@ class Sam:
         )
 
     def encode(self, frame: np.ndarray) -> Features:
-        """The features of an RGB uint8 frame, which every prompt and track shares."""
+        """The features of an RGB uint8 picture, which prompts and tracks can share."""
         pixels = self.squared(frame) / 255
         mean, std = pixels.new_tensor([_MEAN, _STD])[..., None, None]
         with self.running():
@@ -80,12 +94,13 @@ def _load(name: str) -> Any:
             "SAM 2 needs transformers. "
             "In the mmvcod checkout, run: pip install '.[sam]'"
         )
-    from transformers import Sam2VideoModel
+    from transformers import Sam2VideoConfig, Sam2VideoModel
 
     try:
         with _quiet():
             loaded: Any = Sam2VideoModel.from_pretrained(
                 name,
+                config=_smaller(Sam2VideoConfig.from_pretrained(name)),
                 dtype=torch.float32,
                 use_safetensors=True,
                 output_loading_info=True,
@@ -97,6 +112,15 @@ def _load(name: str) -> Any:
     if report["missing_keys"]:
         raise InputError(f"--sam {name}: not a whole SAM 2 video model")
     return model
+
+
+def _smaller(config: Any) -> Any:
+    """The same network for pictures of ``_SIDE``. No weight depends on the size."""
+    side = min(_SIDE, config.image_size)
+    config.image_size = config.prompt_encoder_config.image_size = side
+    config.vision_config.backbone_feature_sizes = [[side // n] * 2 for n in (4, 8, 16)]
+    config.memory_attention_rope_feat_sizes = [side // 16] * 2
+    return config
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import numpy as np
 from tqdm import tqdm
 
@@ -13,6 +14,8 @@ from mmvcod.data.pairing import image_folders, pair_names
 from mmvcod.errors import InputError, some
 from mmvcod.media.files import write_json
 from mmvcod.media.images import read_frame, read_map, write_image
+from mmvcod.media.maps import are_label_maps, read_prediction
+from mmvcod.media.records import claim_folder
 from mmvcod.media.video_frames import index_video, read_video_frame
 from mmvcod.sam.prompts import digest
 from mmvcod.sam.refiner import Refiner
@@ -48,10 +51,8 @@ class SavedMaps:
         stats = [(folder / name).stat() for name in maps]
         stamps = [(stat.st_size, stat.st_mtime_ns) for stat in stats]
         self._inputs = digest([footage.signature(), maps, stamps])
-        self._taken = [] if overwrite else [n for n in maps if (out / n).exists()]
-        self._stopped = self._stopped_run() if self._taken else None
-        if self._taken and not self._stopped:
-            raise self._refusal("")
+        self._kept_names = [] if overwrite else maps
+        self._check_output()
         sources: dict = {file.name: file for file in footage.files} or {
             f"{address.number:06d}.png": address
             for address in index_video(footage.path)
@@ -62,12 +63,24 @@ class SavedMaps:
         self._pairs = [
             (sources[name], folder / paired[name]) for name in sources if name in paired
         ]
+        self._labels = are_label_maps([path for _, path in self._pairs])
 
     def __len__(self) -> int:
         return len(self._pairs)
 
     def refine(self, refiner: Refiner) -> int:
         """Save every refined map, and count those that differ from the detector's."""
+        with claim_folder(self._out, "refine"):
+            self._check_output()  # another run may have written there meanwhile
+            return self._refine(refiner)
+
+    def _check_output(self) -> None:
+        self._taken = [name for name in self._kept_names if (self._out / name).exists()]
+        self._stopped = self._stopped_run() if self._taken else None
+        if self._taken and not self._stopped:
+            raise self._refusal("")
+
+    def _refine(self, refiner: Refiner) -> int:
         fingerprint = refiner.fingerprint()
         if self._stopped and self._stopped["refiner"] != fingerprint:
             raise self._refusal(", from other SAM 2 weights")
@@ -84,7 +97,7 @@ class SavedMaps:
             if not target.exists():
                 write_image(target, values)
         changed = sum(
-            not np.array_equal(read_map(path), read_map(target))
+            not np.array_equal(self._read_map(path), read_map(target))
             for (_, path), target in zip(self._pairs, targets, strict=True)
         )
         (self._out / _RECORD).unlink()
@@ -103,9 +116,14 @@ class SavedMaps:
             "Choose another --out, or replace them with --overwrite."
         )
 
+    def _read_map(self, path: Path) -> np.ndarray:
+        """Undo the stretch of ``test --out``, which makes any frame look certain."""
+        pixels, peak = read_prediction(path, self._labels)
+        return cv2.convertScaleAbs(pixels, alpha=255 * peak / max(int(pixels.max()), 1))
+
     def _read(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for source, path in self._pairs[start:]:
-            values = read_map(path)
+            values = self._read_map(path)
             if isinstance(source, Path):
                 yield read_frame(source, values.shape), values
             else:

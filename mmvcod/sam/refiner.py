@@ -1,26 +1,33 @@
 """Sharpening a detector's maps with SAM 2. docs/annotation.md gives the reasoning."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
 from mmvcod.media.regions import bounding_box, iou
+from mmvcod.media.scene_cuts import split_at_cuts
+from mmvcod.sam.detections import Detections
 from mmvcod.sam.features import FeatureStore
-from mmvcod.sam.fusion import TRUST, Detections, Track, credible, fuse
+from mmvcod.sam.fusion import Track, credible, fuse, overlap
 from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import Prompt, digest
 from mmvcod.sam.tracker import Estimate, Tracker
 
-_METHOD = 1  # raise it with any change to the maps, so that old ones are not resumed
+_METHOD = 2  # raise it with any change to the maps, so that old ones are not resumed
 _TRACKS = 3
+_KEPT_REGIONS = 16
+_CHECKED_FRAMES = 12  # of a window, on which detections are tried as prompts
+_WORTH_A_LOOK = 0.1  # the probability below which a window is left as it is
+_OBJECT = 0.3  # the IoU of a region with SAM 2's mask, times SAM 2's confidence
+_EXPLAINED = 0.8  # the IoU with a track, above which another would add nothing
 _RECENT = 2  # half the time of SAM 2's own 6, for about 0.01 of IoU
 
 
-class _Seed(NamedTuple):
+@dataclass(eq=False)
+class _Seed:
     """A detected region's box, and the mask that SAM 2 makes of it."""
 
     trust: float
@@ -44,7 +51,6 @@ class Refiner:
 
     def __init__(self, sam: str | Sam | None = None, device: str | None = None) -> None:
         self.sam = sam if isinstance(sam, Sam) else Sam(sam, device)
-        self._shape = (self.sam.side // 4, self.sam.side // 4)  # of SAM 2's logits
 
     def fingerprint(self) -> str:
         return digest([_METHOD, self.window, self.sam.fingerprint()])
@@ -55,50 +61,80 @@ class Refiner:
         """Yield a map for each (RGB uint8 frame, uint8 map) pair, in order."""
         pairs = iter(pairs)
         while window := list(islice(pairs, self.window)):
-            detections = [Detections(values, self._shape) for _, values in window]
-            with closing(FeatureStore(self.sam, lambda at: window[at][0])) as features:
-                tracks = credible(self._tracks(features, detections))
-            for position, found in enumerate(detections):
-                yield fuse(window[position][1], found, tracks, position)
+            maps = (values for _, values in window)
+            for shot in split_at_cuts(frame for frame, _ in window):
+                frames = list(shot)
+                yield from self._refine(frames, list(islice(maps, len(frames))))
             window.clear()  # before the next is read
 
-    def _tracks(self, features: FeatureStore, frames: list[Detections]) -> list[Track]:
-        """Follow the most trusted detection, then those that no track yet explains."""
-        seeds = sorted(self._seeds(features, frames), key=lambda seed: -seed.trust)
-        tracks: list[Track] = []
-        for seed in seeds:
-            masks = (track.estimates[seed.position].logits > 0 for track in tracks)
-            explained = any(iou(mask, seed.mask) > 0.5 for mask in masks)
-            if len(tracks) < _TRACKS and not explained:
-                estimates = self._follow(features, seed, len(frames))
-                tracks.append(Track.of(estimates, frames))
-        return tracks
+    def _refine(
+        self, frames: list[np.ndarray], maps: list[np.ndarray]
+    ) -> Iterator[np.ndarray]:
+        detections, tracks = [Detections(values) for values in maps], []
+        if max(found.peak for found in detections) >= _WORTH_A_LOOK:
+            shape = frames[0].shape[:2]
+            features = FeatureStore(
+                self.sam, frames.__getitem__, shape, 2 * self.window
+            )
+            tracks = credible(_tracks(features, detections))
+            _trust_what_lasts(detections)
+        for position, found in enumerate(detections):
+            yield fuse(maps[position], found, tracks, position)
 
-    def _seeds(
-        self, features: FeatureStore, frames: list[Detections]
-    ) -> Iterator[_Seed]:
-        """The regions that are objects: given the box, SAM 2 draws the same shape."""
-        for position, frame in enumerate(tqdm(frames, "SAM 2: checking", leave=False)):
-            for region in frame.largest(_TRACKS):
-                prompt = Prompt(box=bounding_box(region))
-                tracker = Tracker(self.sam, self._shape)
-                estimate = tracker.prompt(features(position), prompt)
-                mask = estimate.logits > 0
-                certainty = estimate.confidence * frame.probability[region].mean()
-                if (trust := iou(mask, region) * certainty) >= TRUST:
+
+def _tracks(features: FeatureStore, frames: list[Detections]) -> list[Track]:
+    """Follow the most trusted detection, then those that no track yet explains."""
+    tracks: dict[_Seed, Track] = {}
+    for seed in sorted(_seeds(features, frames), key=lambda seed: -seed.trust):
+        is_new = len(tracks) < _TRACKS
+        for earlier, track in tracks.items():
+            mask = track.estimates[seed.position].mask(frames[seed.position].shape)
+            is_near = abs(seed.position - earlier.position) < len(frames) / 4
+            is_new &= iou(mask, seed.mask) <= _EXPLAINED
+            is_new &= not (is_near and mask.any() and overlap(mask, seed.mask))
+        if is_new:
+            tracks[seed] = Track.of(_follow(features, seed, len(frames)), frames)
+    return list(tracks.values())
+
+
+def _seeds(features: FeatureStore, frames: list[Detections]) -> Iterator[_Seed]:
+    """The regions that are objects: given the box, SAM 2 draws much the same shape."""
+    parts = np.array_split(np.arange(len(frames)), min(_CHECKED_FRAMES, len(frames)))
+    for part in tqdm(parts, "SAM 2: checking", leave=False, delay=1):
+        position = int(max(part, key=lambda at: frames[at].peak))
+        frame = frames[position]
+        scale = np.tile(np.divide(features.shape, frame.shape)[::-1], 2)
+        for region in frame.largest(_TRACKS):
+            prompt = Prompt(box=(bounding_box(region) * scale).tolist())
+            estimate = Tracker(features).prompt(position, prompt)
+            mask = estimate.mask(frame.shape)
+            if (fit := iou(mask, region) * estimate.confidence) >= _OBJECT:
+                trust = fit * float(frame.probability[region].mean())
+                if trust >= 0.5:
                     frame.trusted.append(region)
-                    yield _Seed(trust, position, prompt, mask)
+                yield _Seed(trust, position, prompt, mask)
 
-    def _follow(
-        self, features: FeatureStore, seed: _Seed, length: int
-    ) -> list[Estimate]:
-        found = {}
-        start = seed.position
-        with tqdm(None, "SAM 2: tracking", length - 1, leave=False) as bar:
-            for positions in (range(start + 1, length), range(start - 1, -1, -1)):
-                tracker = Tracker(self.sam, self._shape, _RECENT)
-                found[start] = tracker.prompt(features(start), seed.prompt)
-                for position in positions:
-                    found[position] = tracker.follow(features(position))
-                    bar.update()
-        return [found[position] for position in range(length)]
+
+def _follow(features: FeatureStore, seed: _Seed, length: int) -> list[Estimate]:
+    start = seed.position
+    found = {}
+    with tqdm(None, "SAM 2: tracking", length - 1, leave=False, delay=1) as bar:
+        for positions in (range(start + 1, length), range(start - 1, -1, -1)):
+            tracker = Tracker(features, _RECENT)
+            found[start] = tracker.prompt(start, seed.prompt)
+            for position in positions:
+                found[position] = tracker.follow(position)
+                bar.update()
+    return [found[position] for position in range(length)]
+
+
+def _trust_what_lasts(frames: list[Detections]) -> None:
+    """Keep a confident region that the frames on both sides show too."""
+    for at, frame in enumerate(frames):
+        sides = [*frames[max(at - 1, 0) : at], *frames[at + 1 : at + 2]]
+        for region in frame.largest(_KEPT_REGIONS):
+            if all(
+                side.shape == frame.shape and side.probability[region].max() > 0.5
+                for side in (frame, *sides)
+            ):
+                frame.trusted.append(region)

@@ -1,102 +1,119 @@
-"""Following one object with SAM 2, in one direction and in bounded memory."""
+"""Following one object with SAM 2, on a crop that moves with it."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from mmvcod.media.images import resize_to
-from mmvcod.sam.model import Features, Sam
-from mmvcod.sam.prompts import Prompt, from_runs
+from mmvcod.media.regions import bounding_box
+from mmvcod.sam.crops import Crop, Shape
+from mmvcod.sam.features import FeatureStore
+from mmvcod.sam.memory import Answer, ObjectMemory
+from mmvcod.sam.model import Features
+from mmvcod.sam.prompts import Prompt, from_runs, to_runs
 
-_BOX_LABELS = (2, 3)  # SAM 2 takes a box as two clicks of these kinds
+_TOUCHING = 0.01  # of a crop's side
 
 
 class Estimate(NamedTuple):
     """SAM 2's answer for one frame.
 
     Attributes:
-        logits: A small square that covers the frame, positive on the object.
+        logits: A small square that covers the crop, positive on the object.
         confidence: From 0 to 1, in the mask or, if it is empty, in the absence.
+        crop: What SAM 2 was shown.
     """
 
     logits: np.ndarray
     confidence: float
+    crop: Crop
 
-    def mask(self, shape: tuple[int, int]) -> np.ndarray:
-        return resize_to(self.logits, shape) > 0
+    def mask(self, shape: Shape) -> np.ndarray:
+        return self.crop.paste(self.logits, shape) > 0
+
+    def box(self) -> list[float] | None:
+        """Around the mask, in the frame's pixels, unless it is empty."""
+        if self.logits.max() <= 0:
+            return None
+        scale = np.divide(self.crop.shape, self.logits.shape)[::-1]
+        corners = np.reshape(bounding_box(self.logits > 0), (2, 2))
+        return (corners * scale + self.crop[:2]).ravel().tolist()
 
 
 class Tracker:
     """Takes prompted frames, then the frames that follow them (or precede them).
 
+    The crop stays while the object is well inside it. A frame on which the object
+    runs over the crop's edge, or vanishes, is looked at again on a wider crop.
+
     Args:
-        sam: The model.
-        shape: The height and width that prompts refer to.
-        recent: How many of the latest frames to attend to, beside the prompted
-            ones. Time grows with it, and SAM 2 was trained with 6.
+        features: The frames.
+        recent: How many of the latest frames SAM 2 attends to.
     """
 
-    def __init__(self, sam: Sam, shape: tuple[int, int], recent: int = 6) -> None:
-        from transformers import Sam2VideoInferenceSession
+    def __init__(self, features: FeatureStore, recent: int = 6) -> None:
+        self._features = features
+        self._memory = ObjectMemory(features.sam, recent)
+        self._crop = Crop.whole(features.shape)
+        self._box: Sequence[float] | None = None
 
-        self._sam, self._shape, self._recent = sam, shape, recent
-        self._session = Sam2VideoInferenceSession(
-            inference_device=sam.device,
-            inference_state_device=sam.device,
-            dtype=torch.float32,
-        )
-        self._session.obj_id_to_idx(0)
-        self._step = 0
+    def prompt(self, position: int, prompt: Prompt, lasting: bool = True) -> Estimate:
+        """Segment a prompted frame, and remember it, by default for good."""
 
-    def prompt(self, features: Features, prompt: Prompt) -> Estimate:
-        """Segment a prompted frame, and remember it for good."""
-        if prompt.runs is not None:
-            mask = self._sam.squared(from_runs(prompt.runs, self._shape)[..., None])
-            self._session.add_mask_inputs(0, self._step, (mask >= 0.5).float())
-        else:
-            corners = np.reshape(prompt.box or [], (-1, 2))
-            labelled = [[*xy, n] for xy, n in zip(corners, _BOX_LABELS, strict=False)]
-            points = torch.tensor([[labelled + (prompt.clicks or [])]]).float()
-            scale = self._sam.side / torch.tensor(self._shape[::-1])
-            inputs = dict(
-                point_coords=points[..., :2] * scale, point_labels=points[..., 2].int()
-            )
-            self._session.add_point_inputs(0, self._step, inputs)
-        self._session.obj_with_new_inputs = [0]
-        return self.follow(features)
+        def segment(features: Features, crop: Crop) -> Answer:
+            shown = _within(prompt, crop)
+            return self._memory.prompt(features, shown, crop.shape, lasting)
 
-    def recall(self, features: Features, runs: str) -> None:
-        """Remember a mask as if it had just been tracked, to take up a stopped run."""
-        self._session.frames_tracked_per_obj[0][self._step] = {"reverse": False}
-        self.prompt(features, Prompt(runs))
+        box = _extent(prompt, self._features.shape)
+        if box is None:  # the object is nowhere
+            return self._look(position, Crop.whole(self._features.shape), segment)
+        return self._look(position, self._crop_for(position, box), segment)
 
-    def follow(self, features: Features) -> Estimate:
+    def follow(self, position: int) -> Estimate:
         """Segment the next frame."""
-        self._session.cache.cache_vision_features(
-            self._step,
-            {"vision_feats": features, "vision_pos_embeds": self._sam.positions},
-        )
-        with self._sam.running():
-            # A frame makes the session stream; its cached features are used instead.
-            output = self._sam.model(self._session, self._step, frame=torch.empty(0))
-        self._forget()
-        self._step += 1
-        presence = float(output.object_score_logits.float().sigmoid())
-        confidence = presence * self._sam.quality if presence > 0.5 else 1 - presence
-        return Estimate(output.pred_masks[0, 0].float().cpu().numpy(), confidence)
+        crop = self._crop_for(position, self._box) if self._box else self._crop
+        return self._look(position, crop, lambda seen, _: self._memory.follow(seen))
 
-    def _forget(self) -> None:
-        """A session keeps several MB of every frame; the model reads only a few."""
-        session = self._session
-        session.cache.clear_all()
-        session.processed_frames = None
-        session.frames_tracked_per_obj[0].clear()
-        tracked = session.output_dict_per_obj[0]["non_cond_frame_outputs"]
-        tracked.get(self._step, {}).pop("high_res_masks", None)
-        if old := tracked.get(self._step - self._recent):
-            # It stays an object pointer, and its picture is no longer attended to.
-            old["maskmem_features"] = old["maskmem_features"][:0].clone()
-            old["maskmem_pos_enc"] = old["maskmem_pos_enc"][:0].clone()
-        pointers = self._sam.model.config.max_object_pointers_in_encoder
-        tracked.pop(self._step - pointers, None)
+    def undo(self) -> None:
+        """Forget the last frame, so that a prompt can take its place."""
+        self._memory.undo()
+
+    def _crop_for(self, position: int, box: Sequence[float]) -> Crop:
+        known = (*self._features.crops(position), self._crop)
+        fitting = (crop for crop in known if crop.suits(box))
+        return next(fitting, None) or Crop.around(box, self._features.shape)
+
+    def _look(
+        self, position: int, crop: Crop, segment: Callable[[Features, Crop], Answer]
+    ) -> Estimate:
+        while True:
+            estimate = Estimate(*segment(self._features(position, crop), crop), crop)
+            box, wider = estimate.box(), crop.widened()
+            if wider == crop or (box and crop.holds(box, _TOUCHING)):
+                self._crop, self._box = crop, box
+                return estimate
+            self._memory.undo()
+            crop = wider
+
+
+def _extent(prompt: Prompt, shape: Shape) -> list[float] | None:
+    """The box around all that a prompt marks."""
+    if prompt.runs is not None:
+        return bounding_box(from_runs(prompt.runs, shape)) if prompt.runs else None
+    points = [
+        *np.reshape(prompt.box or [], (-1, 2)),
+        *(c[:2] for c in prompt.clicks or []),
+    ]
+    # Clicks do not tell the object's size, so it gets a generous guess.
+    reach = 0 if prompt.box else max(shape) / 10
+    return [*(np.min(points, axis=0) - reach), *(np.max(points, axis=0) + reach)]
+
+
+def _within(prompt: Prompt, crop: Crop) -> Prompt:
+    """The prompt in the crop's own pixels."""
+    if prompt.runs is not None:
+        return Prompt(to_runs(crop.cut(from_runs(prompt.runs, crop.frame))))
+    return Prompt(
+        box=prompt.box and np.subtract(prompt.box, crop[:2] * 2).tolist(),
+        clicks=[[x - crop.left, y - crop.top, on] for x, y, on in prompt.clicks or []],
+    )

@@ -9,15 +9,16 @@ from hypothesis import strategies as st
 
 from mmvcod.annotation import Refiner
 from mmvcod.annotation.propagation import plan
-from mmvcod.apis import FrameResult, VCODInferencer, train_model
+from mmvcod.apis import train_model
 from mmvcod.cli.main import main
+from mmvcod.inference.streaming import ClipStreamer
 from mmvcod.media.masks import read_mask
 from mmvcod.media.regions import iou
 from mmvcod.media.video_reader import VideoReader
 from mmvcod.media.video_writer import video_writer
 from mmvcod.sam.prompts import Prompt
 from tests.helpers import grey, save, small_config
-from tests.sam.scenes import BLUE, GREEN, RED, ColourTracker, scene, square
+from tests.sam.scenes import BLUE, GREEN, RED, ColourMemory, scene, square
 
 pytestmark = pytest.mark.usefixtures("stand_in")
 
@@ -139,7 +140,7 @@ def test_masks_absences_and_forgetting(job, tmp_path):
 def test_an_interrupted_run_goes_on_and_loses_nothing(job, stand_in, monkeypatch):
     job.run(BOX)
     path = job.edit(50, shapes=fox_outline(10))
-    saved, follow, calls = path.read_bytes(), ColourTracker.follow, []
+    saved, follow, calls = path.read_bytes(), ColourMemory.follow, []
 
     def follow_with_events(self, features):
         calls.append(1)
@@ -149,7 +150,7 @@ def test_an_interrupted_run_goes_on_and_loses_nothing(job, stand_in, monkeypatch
             save(job.path / "GT" / "005.png", grey(OWL[1]))
         return follow(self, features)
 
-    monkeypatch.setattr(ColourTracker, "follow", follow_with_events)
+    monkeypatch.setattr(ColourMemory, "follow", follow_with_events)
     assert job.run() == 130
     stand_in.encoded = 0
     assert job.run() == 0
@@ -211,9 +212,9 @@ def test_a_newer_folder_is_refused(job, capsys):
 def test_a_detector_needs_no_prompt(job, checkpoint, monkeypatch):
     def every_other_owl(self, frames):
         for at, frame in enumerate(frames):
-            yield FrameResult(frame[..., 2] * (at % 2 == 0))
+            yield frame[..., 2] * (at % 2 == 0)
 
-    monkeypatch.setattr(VCODInferencer, "stream", every_other_owl)
+    monkeypatch.setattr(ClipStreamer, "__call__", every_other_owl)
     monkeypatch.setattr(Refiner, "window", 4)
     assert job.run("--weights", checkpoint) == 0
     assert all(job.matches(OWL))

@@ -14,7 +14,7 @@ def test_predict_refines_the_detectors_maps(
     for at, mask in enumerate(fox):
         save(tmp_path / f"fox/{at}.png", scene((mask, RED)))
 
-    def detector_that_misses_a_frame(self, frames, stills):
+    def detector_that_misses_a_frame(self, frames):
         return (grey(fox[at] & (at != 3)) for at, _ in enumerate(frames))
 
     monkeypatch.setattr(ClipStreamer, "__call__", detector_that_misses_a_frame)

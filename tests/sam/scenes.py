@@ -6,7 +6,6 @@ import torch
 from mmvcod.media.images import resize_to
 from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import from_runs
-from mmvcod.sam.tracker import Estimate
 
 SHAPE = (64, 64)
 RED, GREEN, BLUE = (250, 0, 0), (0, 250, 0), (0, 0, 250)
@@ -41,24 +40,24 @@ class ColourSam(Sam):
         return [torch.tensor(resize_to(frame, SHAPE))]
 
 
-class ColourTracker:
-    def __init__(self, sam, shape, recent=6):
-        self.shape, self.colour = shape, np.zeros(3)
+class ColourMemory:
+    def __init__(self, sam, recent=6):
+        self.colour = np.zeros(3)
 
-    def prompt(self, features, prompt):
-        frame = features[0].numpy()
-        if prompt.runs:
-            self.colour = np.median(frame[from_runs(prompt.runs, self.shape)], axis=0)
-        elif not prompt.absent:
+    def prompt(self, features, prompt, shape, lasting=True):
+        frame = resize_to(features[0].numpy(), shape)
+        if lasting and prompt.runs:
+            self.colour = np.median(frame[from_runs(prompt.runs, shape)], axis=0)
+        elif prompt.runs is None:
             box = prompt.box and np.reshape(prompt.box, (2, 2)).mean(axis=0).tolist()
             x, y = box or prompt.clicks[0][:2]
             self.colour = frame[int(y), int(x)].astype(float)
         return self.follow(features)
 
-    def recall(self, features, runs):
+    def undo(self):
         pass
 
     def follow(self, features):
         alike = abs(features[0].numpy() - self.colour).max(axis=2) < 100
         found = alike & (self.colour.max() > 100)
-        return Estimate(np.where(found, 20, -20).astype(np.float32), 0.95)
+        return np.where(found, 20, -20).astype(np.float32), 0.95

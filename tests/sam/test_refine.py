@@ -81,7 +81,7 @@ def test_the_command_keeps_names_sizes_and_inputs(tmp_path, capsys, source):
         return main(["refine", *map(str, paths), *options])
 
     assert run("out") == 0
-    assert len(list((tmp_path / "out").iterdir())) == 5
+    assert len(list((tmp_path / "out").glob("*.png"))) == 5
     found = read_map(tmp_path / "out" / "004.png") > 127
     assert iou(found, resize_to(grey(FOX[4]), (128, 128)) > 127) > 0.8
     assert (run("out"), run("out", "--overwrite"), run("pred", "--overwrite")) == (

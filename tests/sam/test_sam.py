@@ -10,9 +10,9 @@ from mmvcod.media.images import read_frame, read_map
 from mmvcod.media.masks import read_mask
 from mmvcod.media.regions import bounding_box, iou
 from mmvcod.sam import model as sam_module
+from mmvcod.sam.memory import ObjectMemory
 from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import Prompt, to_runs
-from mmvcod.sam.tracker import Tracker
 from tests.helpers import blob, grey, randomise, save
 
 transformers = pytest.importorskip("transformers")
@@ -81,10 +81,12 @@ def test_tracking_matches_transformers_in_bounded_memory(
     outputs = sam.model.propagate_in_video_iterator(session, 0)
     expected = [output.pred_masks[0, 0].numpy() for output in outputs]
 
-    tracker = Tracker(sam, SHAPE)
-    found, held = [tracker.prompt(sam.encode(FRAMES[0]), prompt).logits], []
+    tracker = ObjectMemory(sam)
+    found, held = [tracker.prompt(sam.encode(FRAMES[0]), prompt, SHAPE)[0]], []
     for frame in FRAMES[1:]:
-        found.append(tracker.follow(sam.encode(frame)).logits)
+        tracker.follow(sam.encode(frame[::-1]))  # a view that is taken back
+        tracker.undo()
+        found.append(tracker.follow(sam.encode(frame))[0])
         held.append(bytes_in(vars(tracker._session)))
     np.testing.assert_allclose(found, expected, atol=1e-3 * np.std(expected[1:]))
     assert held[-1] == held[-6]
@@ -98,10 +100,11 @@ def bytes_in(value):
 
 def test_a_recalled_mask_is_not_remembered_for_good(random_sam):
     sam = Sam(random_sam, "cpu")
-    tracker = Tracker(sam, SHAPE)
-    tracker.prompt(sam.encode(FRAMES[0]), Prompt(box=[8, 4, 60, 40]))
-    tracker.recall(sam.encode(FRAMES[1]), to_runs(blob(0, SHAPE)))
-    assert np.isfinite(tracker.follow(sam.encode(FRAMES[2])).logits).all()
+    tracker = ObjectMemory(sam)
+    tracker.prompt(sam.encode(FRAMES[0]), Prompt(box=[8, 4, 60, 40]), SHAPE)
+    recalled = Prompt(to_runs(blob(0, SHAPE)))
+    tracker.prompt(sam.encode(FRAMES[1]), recalled, SHAPE, lasting=False)
+    assert np.isfinite(tracker.follow(sam.encode(FRAMES[2]))[0]).all()
     memory = tracker._session.output_dict_per_obj[0]
     assert [list(frames) for frames in memory.values()] == [[0], [1, 2]]
 

@@ -1,0 +1,1 @@
+from tests.sam.conftest import stand_in  # noqa: F401
