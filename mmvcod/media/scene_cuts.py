@@ -9,7 +9,7 @@ import numpy as np
 _THUMBNAIL = (160, 120)
 _CHANGED = 8  # grey levels; at a cut, most pixels change by more
 _MIN_CORNERS = 12
-_SURVIVING = 0.2  # the share of corners that is found again within one shot
+_SURVIVING = 0.08  # the share of corners that is found again within one shot
 
 
 def is_cut(previous: np.ndarray, frame: np.ndarray) -> bool:
@@ -17,19 +17,21 @@ def is_cut(previous: np.ndarray, frame: np.ndarray) -> bool:
 
     They do if most of the picture has changed, and almost none of its corners can
     be followed from one to the other. A pan or a flash changes it too, but keeps them.
+    A change of size is always a cut.
     """
-    return _differ(_thumbnail(previous), _thumbnail(frame))
+    return len(list(split_at_cuts([previous, frame]))) > 1
 
 
 def split_at_cuts(frames: Iterable[np.ndarray]) -> Iterator[Iterator[np.ndarray]]:
     """Yield each shot's frames. Read a shot to its end before asking for the next."""
-    shot, previous = 0, None
+    shot, previous, shape = 0, None, ()
 
     def shot_of(frame: np.ndarray) -> int:
-        nonlocal shot, previous
+        nonlocal shot, previous, shape
         small = _thumbnail(frame)
-        shot += previous is not None and _differ(previous, small)
-        previous = small
+        if previous is not None:
+            shot += frame.shape != shape or _differ(previous, small)
+        previous, shape = small, frame.shape
         return shot
 
     return (shot_frames for _, shot_frames in groupby(frames, shot_of))
