@@ -19,14 +19,16 @@ def annotate(
     weights: str | Path | None = None,
     sam: str | None = None,
     device: str | None = None,
+    encoder: str | Path | None = None,
 ) -> Summary | None:
     """Label every frame, or return ``None`` if there is nothing to start from.
 
     Args:
         folder: The sequence, with its prompts and corrections.
-        weights: A detector's checkpoint, which proposes masks with no prompt.
+        weights: A detector that proposes masks with no prompt, such as ``default``.
         sam: SAM 2's name or folder; by default, that of the folder's last run.
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
+        encoder: A folder with the weights of the default detector's encoder.
     """
     prompts = _gather(folder)
     if not (weights or folder.detector):
@@ -39,7 +41,7 @@ def annotate(
         str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name
     )
     folder.save()
-    proposals.propose(folder, Refiner(model), weights)
+    proposals.propose(folder, Refiner(model), weights, encoder)
 
     length, fingerprint = len(folder.frames), model.fingerprint()
     tracked: dict[str, set[int]] = {folder.main: set()}

@@ -1,12 +1,11 @@
 """Masks with no prompt: a detector's maps, refined."""
 
-from itertools import tee
 from pathlib import Path
 
 from tqdm import tqdm
 
 from mmvcod.annotation.folder import AnnotationFolder, Tracked
-from mmvcod.apis import FrameResult, VCODInferencer
+from mmvcod.apis import VCODInferencer
 from mmvcod.errors import InputError
 from mmvcod.sam.prompts import digest, to_runs
 from mmvcod.sam.refiner import Refiner
@@ -16,11 +15,16 @@ REACH = 24  # frames on each side of a prompt in which its masks replace proposa
 
 
 def propose(
-    folder: AnnotationFolder, refiner: Refiner, weights: str | Path | None
+    folder: AnnotationFolder,
+    refiner: Refiner,
+    weights: str | Path | None,
+    encoder: str | Path | None = None,
 ) -> None:
     """Store a proposal for each frame that lacks one from these weights."""
     if weights:
-        detector = VCODInferencer(weights=weights, device=str(refiner.sam.device))
+        detector = VCODInferencer(
+            None, weights, str(refiner.sam.device), refiner=refiner, encoder=encoder
+        )
         folder.detector = digest([detector.loaded.fingerprint(), refiner.fingerprint()])
         folder.save()
     if folder.detector is None:
@@ -33,12 +37,10 @@ def propose(
         raise InputError(
             f"{folder.path}: the detector is not done. Give --weights again."
         )
-    positions = positions[missing - missing % refiner.window :]
-    frames, copies = tee(map(folder.read_frame, positions))
-    maps = (result.probability for result in detector.stream(copies))
-    refined = refiner(zip(frames, maps, strict=True))
-    bar = tqdm(refined, "proposing", len(positions), False, unit="frame")
-    for position, result in zip(positions, map(FrameResult, bar), strict=True):
+    positions = positions[missing - missing % detector.period :]
+    results = detector.stream(map(folder.read_frame, positions))
+    bar = tqdm(results, "proposing", len(positions), False, unit="frame")
+    for position, result in zip(positions, bar, strict=True):
         confidence = 1 - result.confidence
         if result.present:
             confidence = float(result.probability[result.mask].mean()) / 255

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mmvcod.cli.predict import seconds
-from mmvcod.cli.refine import add_sam_arguments
+from mmvcod.cli.refine import add_encoder_argument, add_sam_arguments
 from mmvcod.errors import InputError, some
 
 if TYPE_CHECKING:
@@ -22,13 +22,24 @@ _PROMPTS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("video", type=Path, metavar="VIDEO", help="or frames, or a labelled sequence")
+    add(
+        "video",
+        type=Path,
+        metavar="VIDEO",
+        help="a video, a folder of frames, or a sequence that is being labelled",
+    )
     add("--out", type=Path, metavar="DIR", help="the dataset to add the sequence to")
-    add("--name", help="of the sequence (default: the video's)")
-    add("--start", type=seconds, metavar="TIME", help="seconds, or m:ss")
-    add("--end", type=seconds, metavar="TIME")
+    add("--name", help="the sequence's name (default: the video's)")
+    add(
+        "--start",
+        type=seconds,
+        metavar="TIME",
+        help="where to start, in seconds or m:ss",
+    )
+    add("--end", type=seconds, metavar="TIME", help="where to stop")
     add("--step", type=int, metavar="N", help="take every N-th frame")
     add_sam_arguments(parser)
+    add_encoder_argument(parser)
     add = parser.add_argument_group(
         "prompts",
         "Repeat them as needed. A value may start with OBJECT= and then FRAME:, as in "
@@ -37,7 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for kind, (form, meaning) in _PROMPTS.items():
         add(f"--{kind}", dest=kind, action="append", metavar=form, help=meaning)
     add("--labelme", type=Path, metavar="DIR", help="import LabelMe JSON files")
-    add("--weights", metavar="CKPT", help="a detector, which needs no prompt")
+    add(
+        "--weights",
+        nargs="?",
+        const="default",
+        metavar="FILE_OR_NAME",
+        help="start from a detector's masks; with no value, the default detector's",
+    )
     add(
         "--forget",
         action="store_true",
@@ -46,11 +63,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from mmvcod.media.records import claim_folder
+
+    folder = _open(args)
+    with claim_folder(folder.path, "annotate"):
+        _label(type(folder)(folder.path), args)  # as the last writer left it
+
+
+def _label(folder: "AnnotationFolder", args: argparse.Namespace) -> None:
     from mmvcod.annotation import annotate
     from mmvcod.annotation.corrections import FrameFiles, import_labels
     from mmvcod.annotation.given import parse_prompts
 
-    folder = _open(args)
     typed = [(kind, text) for kind in _PROMPTS for text in getattr(args, kind) or []]
     prompts = parse_prompts(folder, typed)
     if args.labelme:
@@ -66,12 +90,13 @@ def run(args: argparse.Namespace) -> None:
     if overruled:
         print(f"What is drawn on frame {some(overruled)} overrules the prompt there.")
 
-    summary = annotate(folder, args.weights, args.sam, args.device)
+    summary = annotate(folder, args.weights, args.sam, args.device, args.encoder)
     images = folder.path / "Imgs"
     if summary is None:
         print(
             f"{len(folder.frames)} frames are in {images}. Draw on one in "
-            "X-AnyLabeling and run again, or give a prompt such as --box."
+            "X-AnyLabeling and run again, give a prompt such as --box, or let the "
+            "default detector start with --weights default."
         )
         return
     sources = ", ".join(f"{count} {name}" for name, count in summary.sources.items())

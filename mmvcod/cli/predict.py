@@ -7,14 +7,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mmvcod.cli.options import add_speed_arguments, speed_options
-from mmvcod.cli.refine import add_sam_arguments
+from mmvcod.cli.refine import add_encoder_argument, add_sam_arguments
 
 if TYPE_CHECKING:
     from mmvcod.inference.outcome import Outcome
     from mmvcod.inference.predictor import Predictor
 
-_MODEL_OPTIONS = ("weights", "device", "overlap", "refine", "sam")
-_MODEL_FILES = ("weights", "sam", "upscale")
+_MODEL_OPTIONS = (
+    "weights",
+    "device",
+    "overlap",
+    "refine",
+    "sam",
+    "encoder",
+    "tta",
+    "key_frames",
+)
+_MODEL_FILES = ("weights", "sam", "encoder", "upscale")
 
 
 def seconds(text: str) -> float:
@@ -51,6 +60,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="sharpen the masks with SAM 2 (default: only for the default detector)",
     )
     add_sam_arguments(parser)
+    add_encoder_argument(parser)
+    add(
+        "--key-frames",
+        action=argparse.BooleanOptionalAction,
+        help="run the models only where the picture has changed, and carry masks "
+        "between by optical flow (default: only for the default detector)",
+    )
+    add("--tta", action="store_true", help="average over flips and scales")
     add("--overlap", type=int, metavar="N", help="frames that neighbouring clips share")
     add("--upscale", metavar="CKPT", help="enlarge small frames with this model first")
     add_speed_arguments(parser)

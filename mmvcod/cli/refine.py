@@ -15,11 +15,19 @@ def add_sam_arguments(parser: argparse.ArgumentParser) -> None:
     add_device_argument(parser)
 
 
+def add_encoder_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoder",
+        metavar="FOLDER",
+        help="the default detector's encoder, in place of the download",
+    )
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("frames", type=Path, metavar="FRAMES", help="a folder of frames, or a video")
     add("pred", type=Path, metavar="PRED", help="the folder of a detector's maps")
-    add("--out", required=True, type=Path, metavar="DIR")
+    add("--out", required=True, type=Path, metavar="DIR", help="for the refined maps")
     add("--overwrite", action="store_true", help="start afresh, replacing maps in DIR")
     add_sam_arguments(parser)
 

@@ -2,23 +2,28 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from mmengine.config import Config
 
-from mmvcod.data.footage import FrameChoice, find_footage
 from mmvcod.engine.devices import find_device
 from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError
 from mmvcod.inference.extras import Refiner, Upscaler
 from mmvcod.inference.frame_result import FrameResult
+from mmvcod.inference.key_frames import TAIL, WINDOW, Detector, on_key_frames
 from mmvcod.inference.loading import load_model
+from mmvcod.inference.resting import LONGEST_REST, keep_resting_animals, small_copy
 from mmvcod.inference.streaming import ClipStreamer
-from mmvcod.media.background import read_ahead
 from mmvcod.media.scene_cuts import split_at_cuts
+from mmvcod.models.methods.default import CueSegmentor
+from mmvcod.models.methods.default.encoder import encoder_folder
 from mmvcod.sam.refiner import Refiner as SamRefiner
+
+_NEEDED_SIDE = 960
 
 
 class Predictor:
@@ -26,7 +31,9 @@ class Predictor:
 
     Args:
         model: A config or its file. mmvcod's checkpoints carry their own.
-        weights: A checkpoint. Without one the model is untrained, with a warning.
+        weights: A checkpoint, a published file, or a name from ``mmvcod models``.
+            With no model either, it is the default detector. With a model and no
+            weights, the model is untrained, with a warning.
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
         threshold: The probability above which a pixel counts as animal.
         overlap: Frames that neighbouring clips share; the config's by default.
@@ -35,11 +42,17 @@ class Predictor:
         compile: Use ``torch.compile``, for long jobs on a GPU.
         upscaler: Enlarges each frame first; masks keep the source's size.
         refiner: Improves the model's maps, a window of frames at a time.
-        refine: Whether SAM 2 is that refiner.
+        refine: Whether SAM 2 is that refiner; by default only for the default detector.
         sam: SAM 2's name on the Hugging Face hub, or its folder. It implies ``refine``.
-    """
+        encoder: A folder with the weights of the default detector's encoder.
+        tta: Average over flips and scales.
+        key_frames: Run the models only where the picture has changed enough, and
+            carry masks between those frames by optical flow. That is the default
+            only for the default detector.
 
-    needed_side: int | None = None  # larger frames of files are halved down to it
+    Attributes:
+        needed_side: If set, larger frames of files are halved down to this length.
+    """
 
     def __init__(
         self,
@@ -54,24 +67,37 @@ class Predictor:
         refiner: Refiner | None = None,
         refine: bool | None = None,
         sam: str | None = None,
+        encoder: str | Path | None = None,
+        tta: bool = False,
+        key_frames: bool | None = None,
     ) -> None:
         if not 0 <= threshold <= 1:
             raise InputError(f"The threshold must lie in 0..1, not {threshold}")
         self.threshold = threshold
         self.device = find_device(device)
-        self.loaded = load_model(model, weights)
-        self.clip_len = self.loaded.clip.length
-        if overlap is None:
-            overlap = self.loaded.config.test_dataloader.dataset.overlap
-            overlap = min(overlap or 0, self.clip_len - 1)
-        if not 0 <= overlap < self.clip_len:
-            raise InputError(f"The overlap must lie in 0..{self.clip_len - 1}")
-        self.overlap = overlap
-        fast = FastModel(self.loaded.model, self.device, precision, compile)
-        self.model, self.precision = fast.model, fast.precision
         if refine is False and (refiner or sam):
             raise InputError("--no-refine leaves SAM 2 out, so it cannot go with --sam")
-        if refiner is None and (refine or sam):
+        with encoder_folder(encoder):
+            self.loaded = load_model(model, weights or (None if model else "default"))
+        # Fine-tuned copies too. Published models stay exactly as published.
+        self._is_default = isinstance(self.loaded.model, CueSegmentor)
+        if encoder and not self._is_default:
+            raise InputError("--encoder is only for the default detector")
+        self.key_frames = self._is_default if key_frames is None else key_frames
+        self.needed_side = _NEEDED_SIDE if self._is_default and not upscaler else None
+
+        self.clip_len = self.loaded.clip.length
+        most = len(self.loaded.clip.positions) - 1
+        if overlap is None:
+            overlap = min(self.loaded.config.test_dataloader.dataset.overlap or 0, most)
+        if not 0 <= overlap <= most:
+            raise InputError(f"The overlap must lie in 0..{most}")
+        self.overlap, self.tta = overlap, tta
+        fast = FastModel(self.loaded.model, self.device, precision, compile, tta)
+        self.model, self.precision = fast.model, fast.precision
+        if refiner is None and (
+            sam or (self._is_default if refine is None else refine)
+        ):
             refiner = SamRefiner(sam, device)
         self.upscaler, self.refiner = upscaler, refiner
         self._streamer = ClipStreamer(self.loaded, fast, overlap, upscaler)
@@ -84,39 +110,40 @@ class Predictor:
             "precision": self.precision,
             "upscaler": self.upscaler.fingerprint() if self.upscaler else None,
             "refiner": self.refiner.fingerprint() if self.refiner else None,
+            "tta": self.tta,
+            "key_frames": self.key_frames,
         }
 
     @property
     def period(self) -> int:
         """After how many frames of a shot clips and windows are in step again."""
+        if self.key_frames:
+            return WINDOW
         window = self.refiner.window if self.refiner else 1
-        return math.lcm(self.clip_len - self.overlap, window)
+        return math.lcm(self.loaded.clip.period(self.overlap), window)
 
     @property
     def reach(self) -> int:
         """How many frames before or after a frame can change its map."""
         window = self.refiner.window if self.refiner else 0
-        return 2 * self.clip_len * self.loaded.clip.stride + window
+        models = 2 * self.clip_len * self.loaded.clip.stride + window
+        rest = LONGEST_REST if self._is_default else 0
+        return (WINDOW + TAIL if self.key_frames else models) + rest
 
     def stream(
-        self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
+        self, frames: Iterable[np.ndarray], stills: bool = False, stretch: bool = False
     ) -> Iterator[FrameResult]:
-        """Yield a result for each frame, in order, a clip or refiner's window late.
+        """Yield a result for each frame, in order, a clip or a window late.
 
         No clip or window reaches across a scene cut.
 
         Args:
-            frames: RGB uint8 arrays, ``(H, W, 3)``, or one video, folder or image.
+            frames: RGB uint8 arrays, ``(H, W, 3)``.
             stills: The frames are unrelated, and must not inform each other.
+            stretch: Stretch the model's maps to 0..255 before rounding them, as the
+                papers do for scoring. Steps after the model need true probabilities,
+                so with any of those it does nothing.
         """
-        if isinstance(frames, str | Path):
-            footage, *others = find_footage(Path(frames))
-            if others:
-                raise InputError(f"{frames}: holds several inputs. Give one of them.")
-            stills = stills or footage.stills
-            decoded = read_ahead(footage.frames(FrameChoice()), self.clip_len)
-            frames = (frame.pixels for frame in decoded)
-
         faults: list[InputError] = []
 
         def until_fault(source: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
@@ -126,26 +153,43 @@ class Predictor:
                 faults.append(error)
 
         readable = until_fault(frames)
-        for shot in [readable] if stills else split_at_cuts(readable):
-            for probability in self._maps(shot, stills):
+        for shot in (
+            ([frame] for frame in readable) if stills else split_at_cuts(readable)
+        ):
+            for probability in self._maps_of_shot(iter(shot), stretch):
                 yield FrameResult(probability, self.threshold)
         if faults:
             raise faults[0]
 
-    def _maps(self, frames: Iterator[np.ndarray], stills: bool) -> Iterator[np.ndarray]:
+    def _maps_of_shot(
+        self, frames: Iterator[np.ndarray], stretch: bool
+    ) -> Iterator[np.ndarray]:
+        if stretch and not (self.refiner or self.key_frames or self._is_default):
+            return self._streamer(frames, stretch=True)
+        detect: Detector = self._detect
+        if self.key_frames:
+            detect = partial(on_key_frames, detect=detect)
+        if not self._is_default:
+            return detect(frames)
+        return keep_resting_animals(_paired(frames, detect, small_copy))
+
+    def _detect(self, frames: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
         if self.refiner is None:
-            yield from self._streamer(frames, stills)
-            return
-        waiting: deque[np.ndarray] = deque()  # tee() would keep frames in blocks of 57
+            return self._streamer(frames)
+        return self.refiner(_paired(frames, self._streamer, np.array))
 
-        def kept(frame: np.ndarray) -> np.ndarray:
-            waiting.append(np.array(frame))  # a camera may reuse its buffer
-            return frame
 
-        maps = self._streamer(map(kept, frames), stills)
-        pairs = ((waiting.popleft(), probability) for probability in maps)
-        for run in ([pair] for pair in pairs) if stills else [pairs]:
-            yield from self.refiner(run)
+def _paired(
+    frames: Iterator[np.ndarray], detect: Detector, copy: Callable
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """A copy of each frame with its map, since a camera may reuse its buffer."""
+    waiting: deque[np.ndarray] = deque()  # tee() would keep frames in blocks of 57
+
+    def kept(frame: np.ndarray) -> np.ndarray:
+        waiting.append(copy(frame))
+        return frame
+
+    return ((waiting.popleft(), values) for values in detect(map(kept, frames)))
 
 
 def _checked(frame: np.ndarray) -> np.ndarray:
