@@ -1,6 +1,7 @@
 """Choices that depend on the hardware, made with a stand-in for it."""
 
 import os
+import re
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -11,13 +12,13 @@ import torch
 from mmengine.config import Config
 from mmengine.optim import AmpOptimWrapper
 
+import tests.engine.probe  # noqa: F401
 from mmvcod.apis import train_model
 from mmvcod.engine import ClipRunner, distributed
 from mmvcod.engine.checkpoints import read_checkpoint
 from mmvcod.engine.devices import find_device
 from mmvcod.engine.precision import use_mixed_precision
 from mmvcod.errors import InputError
-from tests.engine import probe
 from tests.helpers import small_config
 
 DEVICE = "mmengine.device.utils.DEVICE"
@@ -51,7 +52,7 @@ def test_an_fp16_overflow_skips_its_step(monkeypatch, clips_root, tmp_path):
     cfg.optim_wrapper.optimizer.fused = False
     cfg.train_dataloader.batch_size = 1
     monkeypatch.setattr(AmpOptimWrapper, "optim_context", lambda *_: nullcontext())
-    cfg.custom_hooks = [dict(type=probe.ProbeHook, fault="overflow", step=2)]
+    cfg.custom_hooks = [dict(type="ProbeHook", fault="overflow", step=2)]
     last = read_checkpoint(train_model(cfg))
     assert last["optimizer"]["state"][0]["step"] == 2
     assert all(tensor.isfinite().all() for tensor in last["state_dict"].values())
@@ -68,16 +69,16 @@ def test_a_failed_rank_does_not_wait_for_the_others(monkeypatch, clips_root, tmp
     train_model(cfg)
     assert len(at_exit) == 1
     cfg.work_dir = str(tmp_path / "failed")
-    cfg.custom_hooks = [dict(type=probe.ProbeHook, fault="nan loss", step=1)]
+    cfg.custom_hooks = [dict(type="ProbeHook", fault="nan loss", step=1)]
     with pytest.raises(InputError, match="loss is nan"):
         train_model(cfg)
     assert not at_exit
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads GNU OpenMP's report")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads OpenMP's report")
 def test_waiting_threads_do_not_spin():
     env = {k: v for k, v in os.environ.items() if k != "OMP_WAIT_POLICY"}
     env["OMP_DISPLAY_ENV"] = "VERBOSE"
     code = "import mmvcod, torch; torch.ones(99, 999).exp()"
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True)
-    assert b"GOMP_SPINCOUNT = '0'" in done.stderr or b"KMP_BLOCKTIME=0" in done.stderr
+    assert re.search(rb"(GOMP_SPINCOUNT|KMP_BLOCKTIME) ?= ?'?0", done.stderr)
