@@ -22,6 +22,8 @@ from mmvcod.media.drawing import TRUTH_COLOUR, captioned, overlay
 from mmvcod.media.images import write_image
 from mmvcod.zoo.configs import check_limits, nodes_with
 
+_CAPTIONS = dict(gt_sem_seg="mask", gt_edge_map="edge")
+
 
 def browse(
     cfg: Config, out: Path, loader: str = "train", count: int = 16, seed: int = 0
@@ -91,5 +93,6 @@ def _column(bgr: Tensor, sample: SegDataSample) -> np.ndarray:
         ignored = target == UNLABELLED
         panel = overlay(frame, (target > 0.5) & ~ignored, TRUTH_COLOUR)
         panel[ignored] //= 4
-        panels.append(captioned(panel, "unlabelled" if ignored.all() else key))
+        caption = "unlabelled" if ignored.all() else _CAPTIONS.get(key, key)
+        panels.append(captioned(panel, caption))
     return np.vstack(panels)
