@@ -2,18 +2,18 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
 import torch
-from mmcv.cnn import ConvModule
-from timm.models.pvt_v2 import MlpWithDepthwiseConv, OverlapPatchEmbed
+from timm.models.pvt_v2 import OverlapPatchEmbed
 from torch import Tensor, nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from mmvcod.engine.allocator import keep_freed_memory
 from mmvcod.engine.devices import DTYPES, choose_precision, has_onednn, unfuse_attention
+from mmvcod.engine.folding import CONVOLUTIONS, fold_norms
+from mmvcod.engine.onednn import pack_convolutions, use_onednn
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.models.segmentors.tta import with_tta
 
@@ -46,39 +46,39 @@ class FastModel:
         tta: bool | dict = False,
     ) -> None:
         self.device = device
-        size = sum(parameter.numel() for parameter in model.parameters())
+        size = sum(each.numel() for each in (*model.parameters(), *model.buffers()))
         if precision == "auto" and size < _WORTH_ROUNDING:
             precision = "fp32"
         self.precision = choose_precision(device, precision)
         self._dtype = dtype = DTYPES[self.precision]
         self.model: Any = copy.deepcopy(model).eval().requires_grad_(False).to(device)
 
-        for part in list(self.model.modules()):
-            _fold_norm(part)
+        followers = fold_norms(self.model)
         for name, part in self.model.named_modules():
-            if type(part) is nn.Conv2d:
-                part.to(dtype, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            if name.endswith("conv_seg") or _gives_one_map(part):
+                if dtype != torch.float32:
+                    part.forward = partial(_in_fp32, part.forward)
+            elif type(part) in CONVOLUTIONS:
+                part.to(dtype, memory_format=torch.channels_last)
             elif type(part) is nn.Linear:
                 part.to(dtype)
-            # Logits stay in fp32, and so does the sum through PVTv2's blocks: that
-            # costs no time, and rounding it would more than double B5's error.
-            if name.endswith("conv_seg") or type(part) is OverlapPatchEmbed:
+            # The sum through PVTv2's blocks stays in fp32: that costs no time, and
+            # rounding it would more than double B5's error.
+            elif type(part) is OverlapPatchEmbed:
                 part.register_forward_hook(lambda _, __, out: out.float())
         if compile:
             _compile(self.model)
         if device.type == "cpu":
-            self._tune_for_cpu(fuse=has_onednn() and not compile)
+            self._tune_for_cpu()
+        if device.type == "cpu" and has_onednn() and not compile:
+            use_onednn(self.model)
+            pack_convolutions(self.model, followers)
         self.model = with_tta(self.model, tta)
 
-    def _tune_for_cpu(self, fuse: bool) -> None:
+    def _tune_for_cpu(self) -> None:
         keep_freed_memory()
         if self.precision == "bf16":
             unfuse_attention(self.model)
-        for part in self.model.modules() if fuse else ():
-            if type(part) is nn.Linear:
-                _pack(part)
-            elif type(part) is MlpWithDepthwiseConv and type(part.act) is nn.GELU:
-                _fuse_gelu(part)
         for backbone in as_clip_model(self.model).frame_stages()[:1]:
             backbone.forward = partial(_in_small_batches, backbone.forward)
 
@@ -88,7 +88,11 @@ class FastModel:
         autocast = torch.autocast(
             self.device.type, self._dtype if mixed else None, mixed
         )
-        with torch.inference_mode(), autocast:
+        with (
+            torch.inference_mode(),
+            autocast,
+            nullcontext() if mixed else _without_tf32(),
+        ):
             yield
 
     def test_step(self, data: dict) -> list:
@@ -96,34 +100,28 @@ class FastModel:
             return self.model.test_step(data)
 
 
-def _fold_norm(block: Any) -> None:
-    if (
-        type(block) is ConvModule
-        and block.order[:2] == ("conv", "norm")
-        and type(block.conv) is nn.Conv2d
-        and isinstance(block.norm, nn.BatchNorm2d | nn.SyncBatchNorm)
-        and block.norm.track_running_stats
-    ):
-        block.conv = fuse_conv_bn_eval(block.conv, block.norm)
-        setattr(block, block.norm_name, nn.Identity())
+@contextmanager
+def _without_tf32() -> Iterator[None]:
+    """A GPU's convolutions otherwise keep only 10 bits of each fp32 mantissa."""
+    backends = torch.backends.cudnn, torch.backends.cuda.matmul
+    before = [backend.allow_tf32 for backend in backends]
+    for backend in backends:
+        backend.allow_tf32 = False
+    try:
+        yield
+    finally:
+        for backend, allowed in zip(backends, before, strict=True):
+            backend.allow_tf32 = allowed
 
 
-def _pack(linear: Any) -> None:
-    """Run on oneDNN with weights in its layout: twice as fast as MKL on AMD."""
-    packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), None)
-    linear.forward = lambda x: torch.ops.mkldnn._linear_pointwise(
-        x.to(packed.dtype).contiguous(), packed, linear.bias, "none", [], ""
-    )
+def _gives_one_map(part: nn.Module) -> bool:
+    """Some decoders add up their logits over several such layers."""
+    return type(part) is nn.Conv2d and part.out_channels == 1
 
 
-def _fuse_gelu(mlp: Any) -> None:
-    """Save a pass over the widest tensor of a PVTv2 block."""
-    conv, variant = mlp.dwconv, mlp.act.approximate
-    shape = conv.padding, conv.stride, conv.dilation, conv.groups
-    conv.forward = lambda x: torch.ops.mkldnn._convolution_pointwise(
-        x, conv.weight, conv.bias, *shape, "gelu", [], variant
-    )
-    mlp.act = nn.Identity()
+def _in_fp32(forward: Callable, x: Tensor) -> Tensor:
+    with torch.autocast(x.device.type, enabled=False):
+        return forward(x.float())
 
 
 def _in_small_batches(backbone: Callable, frames: Tensor) -> tuple[Tensor, ...]:

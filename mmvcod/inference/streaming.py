@@ -15,7 +15,7 @@ from torch import Tensor
 
 from mmvcod.datasets.clips import Clip
 from mmvcod.engine.fast_model import FastModel
-from mmvcod.evaluation.metric import probability_maps
+from mmvcod.evaluation.metric import probability_maps, published_map
 from mmvcod.inference.extras import Upscaler
 from mmvcod.inference.loading import LoadedModel
 from mmvcod.models.segmentors.adapter import as_clip_model
@@ -49,26 +49,35 @@ class ClipStreamer:
             self._pipeline = Compose(loaded.preprocessing.steps)
 
     def __call__(
-        self, frames: Iterable[np.ndarray], stills: bool = False
+        self, frames: Iterable[np.ndarray], stills: bool = False, stretch: bool = False
     ) -> Iterator[np.ndarray]:
-        """Yield a uint8 probability map for each RGB frame, in order."""
+        """Yield a uint8 probability map for each RGB frame, in order.
+
+        With ``stretch``, each map is stretched to 0..255 before it is rounded.
+        """
         prepared = map(self._prepare, frames)
         if stills:
             for frame in prepared:
-                yield from self._maps([frame])
+                yield from self._maps([frame], stretch)
             return
-        phases = [self._maps(phase) for phase in _dealt(prepared, self.clip.stride)]
+        phases = [
+            self._maps(phase, stretch) for phase in _dealt(prepared, self.clip.stride)
+        ]
         for phase in cycle(phases):
             if (found := next(phase, None)) is None:
                 return
             yield found
 
-    def _maps(self, frames: Iterable[_Frame]) -> Iterator[np.ndarray]:
+    def _maps(self, frames: Iterable[_Frame], stretch: bool) -> Iterator[np.ndarray]:
         for clip in self.clip.cut(frames, self.overlap):
             if clip.owned:
                 with self.fast.running():
                     self._encode(dict.fromkeys(clip.items))
-                    maps = probability_maps(self._decode(clip))
+                    samples = self._decode(clip)
+                    if stretch:
+                        maps = [published_map(sample)[0] for sample in samples]
+                    else:
+                        maps = probability_maps(s.seg_logits.data for s in samples)
                 yield from maps
 
     def _prepare(self, frame: np.ndarray) -> _Frame:
@@ -94,7 +103,7 @@ class ClipStreamer:
             frame.sample = batch["data_samples"][at]
             frame.input_size = batch["inputs"].shape[2:]
 
-    def _decode(self, clip: Clip[_Frame]) -> Iterator[Tensor]:
+    def _decode(self, clip: Clip[_Frame]) -> Iterator[SegDataSample]:
         levels = zip(*(frame.features for frame in clip.items), strict=True)
         features = tuple(torch.cat(level) for level in levels)
         logits = self.model.decode_clip(features, clip.items[0].input_size)
@@ -102,7 +111,7 @@ class ClipStreamer:
             if at in clip.owned:  # one at a time, since these are at the source's size
                 sample = SegDataSample(metainfo=clip.items[at].sample.metainfo)
                 self.model.postprocess_result(frame_logits[None], [sample])
-                yield sample.seg_logits.data
+                yield sample
 
 
 def _dealt(frames: Iterator[_Frame], count: int) -> list[Iterator[_Frame]]:

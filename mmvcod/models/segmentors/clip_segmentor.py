@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from mmengine.structures import PixelData
 from mmseg.models import EncoderDecoder
 from mmseg.registry import MODELS
@@ -12,7 +13,6 @@ from torch import Tensor
 
 from mmvcod.datasets.clips import ClipLayout
 from mmvcod.errors import InputError
-from mmvcod.models.layers.common import bilinear
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.models.segmentors.contract import ClipModel, Features, frames_mixed_by
 from mmvcod.models.segmentors.loose_frames import are_loose, predict_as_video
@@ -77,7 +77,12 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
             (small,) = super().postprocess_result(
                 logits[None], [SegDataSample(metainfo=unsized)]
             )
-            probability = bilinear(small.seg_logits.data[None], sample.ori_shape)[0]
+            probability = F.interpolate(
+                small.seg_logits.data[None],
+                sample.ori_shape,
+                mode="bilinear",
+                align_corners=self.align_corners,
+            )[0]
             mask = (probability > self.decode_head.threshold).to(probability)
             sample.seg_logits = PixelData(data=probability)
             sample.pred_sem_seg = PixelData(data=mask)
