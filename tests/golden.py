@@ -95,3 +95,15 @@ def published_state(layout):
             if re.search(pattern, key):
                 state[key] = state[key] * factor
     return state | {key: torch.tensor(each) for key, each in layout["fixed"].items()}
+
+
+def write_sample_sequences(shared_data, root):
+    """The real pictures as two sequences, of 7 and 6 frames, in MoCA-Mask's layout."""
+    files = iter(sample_jpegs(shared_data, 13))
+    for name, length in (("crab", 7), ("fish", 6)):
+        for index, file in zip(range(length), files, strict=False):
+            mask = file.parents[1] / f"GT_Object/{file.stem}.png"
+            for folder, source in (("Imgs", file), ("GT", mask)):
+                target = root / name / folder / f"{5 * index:05d}{source.suffix}"
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(source.read_bytes())

@@ -18,11 +18,15 @@ from mmvcod.apis import VCODInferencer
 from tests import golden
 
 
+def published_layout(name):
+    packed = (golden.FOLDER / f"{name}.layout.json.gz").read_bytes()
+    return json.loads(gzip.decompress(packed))
+
+
 def save_published(name, folder):
     """Write a file of seeded weights, laid out as the published one is."""
-    packed = (golden.FOLDER / f"{name}.layout.json.gz").read_bytes()
     path = folder / f"{name}.pth"
-    torch.save(golden.published_state(json.loads(gzip.decompress(packed))), path)
+    torch.save(golden.published_state(published_layout(name)), path)
     return path
 
 

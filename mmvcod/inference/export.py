@@ -4,11 +4,14 @@ from functools import reduce
 from importlib.util import find_spec
 from pathlib import Path
 
+import cv2
+import numpy as np
 import torch
 from mmengine.config import Config
 from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 
+from mmvcod.datasets.camouflage import camouflage_frames
 from mmvcod.errors import InputError
 from mmvcod.evaluation.metric import foreground_probability
 from mmvcod.inference.loading import LoadedModel, load_model
@@ -16,39 +19,55 @@ from mmvcod.media.files import atomic_path
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.models.segmentors.contract import frame_metas
 
+_TOLERANCE = 1 / 255  # of a probability, between the exported file and the model
+
 
 class _ClipToProbability(nn.Module):
-    """RGB from 0 to 255, ``(T, 3, H, W)``, to probabilities, ``(T, 1, H, W)``."""
+    """RGB from 0 to 255, ``(T, 3, H, W)``, to probabilities, ``(P, 1, H, W)``."""
 
     def __init__(self, loaded: LoadedModel) -> None:
         super().__init__()
         self.model = as_clip_model(loaded.model)
-        options = loaded.config.model.get("data_preprocessor", {})
-        self.wants_rgb = options.get("bgr_to_rgb") or options.get("rgb_to_bgr")
 
     def forward(self, clip: Tensor) -> Tensor:
-        x = clip if self.wants_rgb else clip.flip(1)
-        preprocessor = self.model.data_preprocessor
-        if hasattr(preprocessor, "mean"):
-            x = (x - preprocessor.mean) / preprocessor.std
-        size = clip.shape[2:]
-        logits = self.model.decode_clip(self.model.encode_frames(x), size)
-        samples = [SegDataSample(metainfo=m) for m in frame_metas(len(logits), size)]
-        self.model.postprocess_result(logits, samples)
-        maps = [foreground_probability(sample.seg_logits.data) for sample in samples]
-        return torch.stack(maps)[:, None]
+        x, samples = self._prepared(clip)
+        logits = self.model.decode_clip(self.model.encode_frames(x), x.shape[2:])
+        predicted = self.model.clip.predicted(samples)
+        return _probabilities(self.model.postprocess_result(logits, predicted))
+
+    @torch.no_grad()
+    def as_tested(self, clip: Tensor) -> Tensor:
+        """The same through the segmentor's own ``predict``."""
+        return _probabilities(self.model.segmentor.predict(*self._prepared(clip)))
+
+    def _prepared(self, clip: Tensor) -> tuple[Tensor, list[SegDataSample]]:
+        metas = frame_metas(len(clip), clip.shape[2:])
+        samples = [SegDataSample(metainfo=meta) for meta in metas]
+        data = dict(inputs=list(clip.flip(1)), data_samples=samples)
+        batch = self.model.data_preprocessor(data)
+        for sample in batch["data_samples"]:
+            sample.set_metainfo(dict(loose_frame=False))  # they are one clip
+        return batch["inputs"], batch["data_samples"]
+
+
+def _probabilities(samples: list[SegDataSample]) -> Tensor:
+    maps = [foreground_probability(sample.seg_logits.data) for sample in samples]
+    return torch.stack(maps)[:, None]
 
 
 def export_model(
     weights: str | Path, out: str | Path, config: str | Path | Config | None = None
 ) -> None:
-    """Write ONNX if ``out`` ends in ``.onnx``, or a slim checkpoint for ``.pth``."""
+    """Write ONNX if ``out`` ends in ``.onnx``, or a slim checkpoint for ``.pth``.
+
+    An ONNX file is written only if ONNX Runtime computes from it what the model does.
+    """
     out = Path(out)
     if out.suffix not in (".onnx", ".pth"):
         raise InputError(f"{out}: must end in .onnx or .pth")
     if out.resolve() == Path(weights).resolve():
         raise InputError(f"{out}: is the input, which resuming needs. Name a new file.")
-    if out.suffix == ".onnx" and find_spec("onnxscript") is None:
+    if out.suffix == ".onnx" and not all(map(find_spec, ("onnxscript", "onnxruntime"))):
         raise InputError("ONNX export needs an extra: pip install '.[onnx]'")
     loaded = load_model(config, weights)
     if out.suffix == ".pth":
@@ -74,11 +93,13 @@ def _adaptive_max_pool(x: Tensor, size: list[int]) -> tuple[Tensor, Tensor]:
 
 
 def _write_onnx(loaded: LoadedModel, out: Path) -> None:
+    if obstacle := getattr(loaded.model, "onnx_obstacle", None):
+        raise InputError(f"This model cannot be written as ONNX: {obstacle}")
     size = loaded.preprocessing.size
     if size is None:
         raise InputError("ONNX needs a test pipeline that resizes to one fixed size")
-    example = torch.zeros(loaded.clip.length, 3, *size)
-    traced = torch.export.export(_ClipToProbability(loaded).eval(), (example,))
+    model = _ClipToProbability(loaded).eval()
+    traced = torch.export.export(model, (torch.zeros(loaded.clip.length, 3, *size),))
     pooling = torch.ops.aten.adaptive_max_pool2d.default
     program = torch.onnx.export(
         traced.run_decompositions({pooling: _adaptive_max_pool}),
@@ -93,3 +114,20 @@ def _write_onnx(loaded: LoadedModel, out: Path) -> None:
         node.metadata_props.clear()  # stack traces, with this computer's paths
     with atomic_path(out) as partial:
         program.save(partial, external_data=False)
+        _check(partial, model, size)
+
+
+def _check(file: Path, model: _ClipToProbability, size: tuple[int, int]) -> None:
+    import onnxruntime
+
+    frames = camouflage_frames(np.random.default_rng(0), model.model.clip.length)
+    pixels = np.stack([cv2.resize(frame, size[::-1]) for frame, _ in frames])
+    clip = np.ascontiguousarray(pixels.transpose(0, 3, 1, 2), np.float32)
+    session = onnxruntime.InferenceSession(file, providers=["CPUExecutionProvider"])
+    (found,) = session.run(None, {"clip": clip})
+    gap = np.abs(found - model.as_tested(torch.from_numpy(clip)).numpy()).max()
+    if not gap <= _TOLERANCE:
+        raise InputError(
+            f"The ONNX model's probabilities differ from this model's by {gap:.3f}, "
+            "so no file was written. A component behaves otherwise when it is traced."
+        )

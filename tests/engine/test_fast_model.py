@@ -2,12 +2,19 @@ import shutil
 
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torch import nn
 
 from mmvcod.engine import devices
 from mmvcod.engine.fast_model import FastModel
+from mmvcod.engine.folding import fold_norms
+from mmvcod.engine.onednn import pack_convolutions
 from mmvcod.errors import InputError
 from mmvcod.inference.loading import build_model
+from mmvcod.models import TimmEncoder
 from mmvcod.zoo.configs import load_config, nodes_with
+from tests.golden import seeded_inputs, seeded_state
 from tests.helpers import randomise
 
 pytestmark = pytest.mark.usefixtures("mmseg_scope")
@@ -40,18 +47,18 @@ def model_and_logits(name, side=96):
 )
 def test_the_rewritten_model_computes_the_same(name, side, device):
     model, clip, expected = model_and_logits(name, side)
-    exact = 1e-4 if device == "cpu" else 1e-2  # a GPU's convolutions use TF32
     for precision in ("fp32", devices.choose_precision(torch.device(device))):
         fast = FastModel(model, torch.device(device), precision)
         with fast.running():
             logits = fast.model(clip.to(device)).cpu()
         assert logits.dtype == torch.float32
         error = (logits - expected).norm() / expected.norm()
-        assert error < (exact if fast.precision == "fp32" else 0.04)
+        assert error < (1e-4 if fast.precision == "fp32" else 0.04)
     with torch.no_grad():
         assert torch.equal(model(clip), expected)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("g++"), reason="torch.compile needs a compiler")
 def test_compiling_gives_the_eager_result():
     model, clip, expected = model_and_logits("vcod/demo.py")
@@ -74,3 +81,60 @@ def test_only_precisions_in_hardware_are_used(monkeypatch):
     for major, best in ((6, "fp32"), (7, "fp16"), (9, "bf16")):
         monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _, m=major: [m])
         assert devices.choose_precision(torch.device("cuda")) == best
+
+
+def rewritten(model):
+    followers = fold_norms(model.eval().requires_grad_(False))
+    if devices.has_onednn():
+        pack_convolutions(model, followers)
+    return model
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("resnet18", dict(layers=(1, 2, 1, 1))),
+        ("resnet50", dict(layers=(2, 1, 1, 1))),
+        ("res2net50d", dict(layers=(2, 2, 1, 1))),
+        ("tf_efficientnet_b0", {}),
+    ],
+)
+def test_timms_encoders_lose_their_norms_and_keep_their_features(name, options):
+    encoder = TimmEncoder(name, pretrained=False, **options).eval()
+    encoder.load_state_dict(seeded_state(encoder.state_dict()))
+    frames = seeded_inputs(2, 84, 100)
+    with torch.no_grad():
+        expected, found = encoder(frames), rewritten(encoder)(frames)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+    assert not any(isinstance(part, nn.BatchNorm2d) for part in encoder.modules())
+
+
+@settings(max_examples=12)
+@given(st.integers(1, 3), st.integers(14, 27), st.integers(22, 30), st.booleans())
+def test_a_wide_convolution_is_exact_at_any_size(count, height, width, relu):
+    layers = nn.Sequential(nn.Conv2d(64, 72, 3, padding=1), *[nn.ReLU()] * relu)
+    x = torch.randn(count, 64, height, width)
+    with torch.no_grad():
+        expected, found = layers(x), rewritten(layers)(x)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+
+
+def test_the_logits_layer_runs_in_fp32_under_bf16(monkeypatch):
+    monkeypatch.setattr(devices, "cpu_has_bf16", lambda: True)
+    monkeypatch.setattr("mmvcod.engine.fast_model.has_onednn", lambda: False)
+    model = randomise(build_model(load_config("vcod/demo.py").to_dict()).model)
+    fast = FastModel(model, CPU, "bf16")
+    features = torch.randn(1, model.decode_head.channels, 4, 4).bfloat16()
+    with fast.running():
+        found = fast.model.decode_head.conv_seg(features)
+    torch.testing.assert_close(found, model.decode_head.conv_seg(features.float()))
+
+
+def test_fp32_turns_tf32_off_while_it_runs(monkeypatch):
+    backends = torch.backends.cudnn, torch.backends.cuda.matmul
+    for backend in backends:
+        monkeypatch.setattr(backend, "allow_tf32", True)
+    model = build_model(load_config("vcod/demo.py").to_dict()).model
+    with FastModel(model, CPU, "fp32").running():
+        assert not any(backend.allow_tf32 for backend in backends)
+    assert all(backend.allow_tf32 for backend in backends)
