@@ -88,10 +88,11 @@ class FastModel:
         autocast = torch.autocast(
             self.device.type, self._dtype if mixed else None, mixed
         )
+        exact = not mixed and self.device.type == "cuda"
         with (
             torch.inference_mode(),
             autocast,
-            nullcontext() if mixed else _without_tf32(),
+            _without_tf32() if exact else nullcontext(),
         ):
             yield
 

@@ -49,17 +49,13 @@ class ClipStreamer:
             self._pipeline = Compose(loaded.preprocessing.steps)
 
     def __call__(
-        self, frames: Iterable[np.ndarray], stills: bool = False, stretch: bool = False
+        self, frames: Iterable[np.ndarray], stretch: bool = False
     ) -> Iterator[np.ndarray]:
         """Yield a uint8 probability map for each RGB frame, in order.
 
         With ``stretch``, each map is stretched to 0..255 before it is rounded.
         """
         prepared = map(self._prepare, frames)
-        if stills:
-            for frame in prepared:
-                yield from self._maps([frame], stretch)
-            return
         phases = [
             self._maps(phase, stretch) for phase in _dealt(prepared, self.clip.stride)
         ]

@@ -130,11 +130,11 @@ def test_the_logits_layer_runs_in_fp32_under_bf16(monkeypatch):
     torch.testing.assert_close(found, model.decode_head.conv_seg(features.float()))
 
 
-def test_fp32_turns_tf32_off_while_it_runs(monkeypatch):
-    backends = torch.backends.cudnn, torch.backends.cuda.matmul
-    for backend in backends:
-        monkeypatch.setattr(backend, "allow_tf32", True)
-    model = build_model(load_config("vcod/demo.py").to_dict()).model
-    with FastModel(model, CPU, "fp32").running():
-        assert not any(backend.allow_tf32 for backend in backends)
-    assert all(backend.allow_tf32 for backend in backends)
+def test_fp32_turns_tf32_off_while_it_runs_on_a_gpu():
+    fast = FastModel(build_model(load_config("vcod/demo.py").to_dict()).model, CPU)
+    fast.device = torch.device("cuda")  # the switches exist without one
+    assert torch.backends.cudnn.allow_tf32
+    with fast.running():
+        assert not torch.backends.cudnn.allow_tf32
+        assert not torch.backends.cuda.matmul.allow_tf32
+    assert torch.backends.cudnn.allow_tf32

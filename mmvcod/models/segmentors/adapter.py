@@ -1,12 +1,17 @@
 """Any mmseg segmentor behind the contract of ``ClipModel``."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
+import torch
+import torch.nn.functional as F
 from mmseg.models import EncoderDecoder
 from torch import Tensor, nn
 
 from mmvcod.datasets.clips import ClipLayout
+from mmvcod.errors import InputError
+from mmvcod.models.layers.common import bilinear
 from mmvcod.models.segmentors.contract import (
     ClipModel,
     Features,
@@ -40,7 +45,39 @@ class SegmentorAdapter(ClipModel):
         if not self._runs_whole:
             return super().decode_clip(features, input_size)
         (frames,) = features
+        if _slides(self.model):
+            return self._slide(frames)
         return self.model.inference(frames, frame_metas(len(frames), input_size))
+
+    def _slide(self, frames: Tensor) -> Tensor:
+        """mmseg's ``slide_inference``, which a check on values keeps from ONNX."""
+        cfg, (height, width) = self.model.test_cfg, frames.shape[2:]
+        spans = map(_windows, (height, width), cfg["crop_size"], cfg["stride"])
+        total: Any = 0
+        count = torch.zeros(height, width)
+        for rows, columns in product(*spans):
+            crop = frames[:, :, rows, columns]
+            metas = frame_metas(len(crop), crop.shape[2:])
+            logits = bilinear(self.model.encode_decode(crop, metas), crop.shape[2:])
+            margins = (
+                columns.start,
+                width - columns.stop,
+                rows.start,
+                height - rows.stop,
+            )
+            total = total + F.pad(logits, margins)
+            count = count + F.pad(torch.ones(crop.shape[2:]), margins)
+        return total / count.to(total.device)
+
+
+def _windows(side: int, crop: int, stride: int) -> list[slice]:
+    """The last window moves back to end on the last pixel."""
+    if stride > crop:
+        raise InputError(
+            "test_cfg.stride is larger than its crop_size, and skips pixels"
+        )
+    last = max(side - crop, 0)
+    return [slice(at, min(at + crop, side)) for at in (*range(0, last, stride), last)]
 
 
 def as_clip_model(model: nn.Module) -> ClipModel:
