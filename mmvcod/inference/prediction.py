@@ -116,7 +116,11 @@ class Prediction:
             for footage in found:
                 inputs.setdefault(footage.path.absolute(), footage)
             left_out |= {each.path: each for each in rest}
-            roots = {each.path: path for each in (*found, *rest)} | roots
+            roots = (
+                {each.path: path for each in found}
+                | {e.path: path for e in rest}
+                | roots
+            )
         # A photo may be given both by itself and with its folder.
         in_folders = {
             f.absolute() for i in inputs.values() for f in i.files if f != i.path

@@ -36,7 +36,9 @@ def to_standard_rgb(
     is_wide = frame.color_primaries == _BT2020_PRIMARIES
     if transfer is None and not is_wide:
         return converter.reformat(frame, format="rgb24", **size).to_ndarray()
-    signal = converter.reformat(frame, format="rgb48le", **size).to_ndarray()
+    signal: np.ndarray = converter.reformat(
+        frame, format="rgb48le", **size
+    ).to_ndarray()
     light = _light(transfer).take(signal)
     if is_wide:
         light = cv2.transform(light, _TO_BT709)

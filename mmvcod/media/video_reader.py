@@ -114,6 +114,10 @@ class VideoReader:
         pixel_aspect: The width of a stored pixel over its height.
     """
 
+    _damage: str | None
+    _time: float | None
+    _has_more: bool
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._converter = VideoReformatter()
@@ -184,8 +188,8 @@ class VideoReader:
         return self._has_more or self._damage is not None
 
     def _reset(self) -> None:
-        self._damage: str | None = None
-        self._time: float | None = None
+        self._damage = None
+        self._time = None
         self._has_more = False
 
     def _stamp(self, frame: av.VideoFrame) -> float | None:

@@ -24,7 +24,7 @@ class VideoWriter:
 
     # Without B-frames, variable frame times survive the MP4's tables exactly.
     # Without cpu-independent, the same frames can give other bytes in the next run.
-    _OPTIONS = (
+    _OPTIONS: tuple[tuple[str, str], ...] = (
         *(("crf", "20"), ("preset", "veryfast"), ("bf", "0")),
         ("x264-params", "cpu-independent=1"),
     )
@@ -100,6 +100,8 @@ class SlideWriter(VideoWriter):
         ("x264-params", "cpu-independent=1:stitchable=1:repeat-headers=1"),
     )
     _count = 0
+    _next_stored = -1
+    _to_encoder_form: Any
 
     def add(self, pixels: np.ndarray, starts_run: bool) -> None:
         self.write(pixels, self._count, 1, key_frame=starts_run)
@@ -123,7 +125,7 @@ class SlideWriter(VideoWriter):
 
     def follow(self, earlier: Any) -> None:
         """Before any frame, name the open file of this class that runs come from."""
-        self._earlier, self._next_stored = earlier, -1
+        self._earlier = earlier
         source = earlier.streams.video[0]
         self._to_encoder_form = BitStreamFilterContext("h264_mp4toannexb", source)
         self._open((source.height, source.width), 1, Fraction(1))

@@ -77,6 +77,7 @@ def test_events_are_filtered_marked_and_saved(card, page, tmp_path):
     page.keyboard.press("E")
 
     page.reload()  # the marks outlast it
+    page.get_by_text("1 marked").wait_for()
     with page.expect_download() as saving:
         page.click("#save")
     marks = {row["event"]: row["mark"] for row in table(saving.value.path())}

@@ -38,7 +38,8 @@ def _entry(file: FileRow, rule: SightingRule) -> dict:
     # The format has no place for both, and an empty list would say "no animal".
     if file.best is None or (file.status == "damaged" and not file.present):
         return entry | {"failure": printable(file.error), "detections": None}
-    best, detections = file.best, []
+    best = file.best
+    detections: list[dict] = []
     height, width = best["shape"]
     for (left, top, right, bottom), peak in zip(
         best["boxes"], best["peaks"], strict=True

@@ -7,18 +7,17 @@ const KEYS_OF_CONTROLS = { " ": "button, select, video", ArrowDown: "select", Ar
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const events = [...data.events].sort((a, b) => b.confidence - a.confidence || b.seen - a.seen);
+for (const event of events) event.mark = "";
 const cameras = [...new Set(events.map((event) => event.camera))].sort();
 const video = byId("video");
 let shown = [];
 let current = null;
-let unsaved = false; // some mark is held by this page alone
+let unsaved = false; // a mark has changed since the CSV was saved
 
-for (const event of events) {
-  try {
-    event.mark = localStorage.getItem(`mmvcod ${event.key}`) ?? "";
-  } catch {
-    event.mark = "";
-  }
+// Chromium may give a local file an empty storage if asked while the page still loads.
+function recallMarks() {
+  for (const event of events) event.mark ||= localStorage.getItem(`mmvcod ${event.key}`) ?? "";
+  drawRows();
 }
 
 function element(tag, properties, ...children) {
@@ -119,12 +118,10 @@ function step(by) {
 function mark(value) {
   if (!current) return;
   current.mark = value;
-  try {
-    localStorage.setItem(`mmvcod ${current.key}`, value);
-  } catch {
-    unsaved = true;
-  }
+  const { key } = current;
+  unsaved = true;
   step(value ? 1 : 0);
+  localStorage.setItem(`mmvcod ${key}`, value); // last, as a browser may forbid it
 }
 
 function cell(value) {
@@ -159,6 +156,7 @@ document.addEventListener("click", (click) => {
   if (click.detail && click.target.closest("input, button")) document.activeElement.blur();
 });
 window.addEventListener("beforeunload", (leaving) => unsaved && leaving.preventDefault());
+window.addEventListener("load", () => setTimeout(recallMarks, 200));
 window.addEventListener("resize", drawRows);
 video.onplay = video.onended = keepWithinEvent;
 byId("list").onscroll = drawRows;

@@ -130,7 +130,8 @@ def _holds_video(folder: ResultsFolder, is_own: bool) -> bool:
     choice = FrameChoice(
         **{f.name: settings.get(f.name, f.default) for f in fields(FrameChoice)}
     )
-    same, pictures = 0, set()
+    same = 0
+    pictures: set[int] = set()
     with suppress(InputError):
         frames = chain(*footage.chosen_runs(choice))
         for row, frame in zip(folder.journal, frames, strict=False):
