@@ -57,9 +57,12 @@ class VCODInferencer(Predictor):
         return outcomes
 
     def stream(
-        self, frames: Iterable[np.ndarray] | str | Path, stills: bool = False
+        self,
+        frames: Iterable[np.ndarray] | str | Path,
+        stills: bool = False,
+        stretch: bool = False,
     ) -> Iterator[FrameResult]:
-        """Yield a result for each frame, in order, a clip or refiner's window late.
+        """Yield a result for each frame, in order, a clip or a window late.
 
         No clip reaches across a scene cut, a gap in a folder's numbering, or the
         pause between two bursts of photos.
@@ -67,9 +70,10 @@ class VCODInferencer(Predictor):
         Args:
             frames: RGB uint8 arrays, ``(H, W, 3)``, or one video, folder or image.
             stills: The frames are unrelated, and must not inform each other.
+            stretch: Stretch the maps for scoring, as ``Predictor.stream`` describes.
         """
         if not isinstance(frames, str | Path):
-            yield from super().stream(frames, stills)
+            yield from super().stream(frames, stills, stretch)
             return
         footage, *others = find_footage(Path(frames), stills or None)
         if others:
@@ -85,6 +89,6 @@ class VCODInferencer(Predictor):
 
         for run in footage.chosen_runs(FrameChoice()):
             decoded = read_ahead(pixels(run), _READ_AHEAD)
-            yield from super().stream(decoded, stills or footage.stills)
+            yield from super().stream(decoded, stills or footage.stills, stretch)
         if faults:
             raise InputError(some(faults, 3))
