@@ -12,8 +12,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 import psutil
+from tqdm import tqdm
+
+from mmvcod.data.table_formats import Cell
 
 Result = TypeVar("Result")
+Job = Callable[[], float]  # gives its own seconds, without its preparation
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
@@ -36,6 +40,15 @@ def run_command(command: list) -> tuple[float, int]:
     """A command's seconds and peak MB."""
     run = partial(subprocess.run, command, capture_output=True, check=True)
     return _watch(partial(seconds, run))
+
+
+def timed_rows(jobs: dict[str, Job], label: str) -> list[list[Cell]]:
+    """Each job's milliseconds, its speed against the first job's, and its memory."""
+    results = [in_new_process(job) for job in tqdm(jobs.values(), label, leave=False)]
+    return [
+        [name, f"{took * 1e3:.1f}", f"{results[0][0] / took:.2f}", megabytes]
+        for name, (took, megabytes) in zip(jobs, results, strict=True)
+    ]
 
 
 def _prepare() -> None:

@@ -1,18 +1,16 @@
 """Timing our models side by side with the ZoomNeXt config in plain PyTorch."""
 
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from mmengine.device import get_device
-from tqdm import tqdm
 
 from mmvcod.benchmark import workloads
 from mmvcod.benchmark.footage import write_dataset, write_video
-from mmvcod.benchmark.measuring import in_new_process
-from mmvcod.data.table_formats import Cell, Table
+from mmvcod.benchmark.measuring import Job, timed_rows
+from mmvcod.data.table_formats import Table
 from mmvcod.engine.devices import choose_precision
 
 # Our config, and the baseline that it is held against.
@@ -21,7 +19,6 @@ MODELS = {
     "b5": ("vcod/yuv20k.py", "zoomnext/b5_moca_mask.py"),
     "light": ("vcod/light.py", None),
 }
-_Job = Callable[[], float]
 
 
 def inference_table(name: str, scratch: Path, compile: bool = False) -> Table:
@@ -30,7 +27,7 @@ def inference_table(name: str, scratch: Path, compile: bool = False) -> Table:
     precisions = list(dict.fromkeys(["fp32", best]))
     # Enough frames for some seconds of work.
     length = 15 if peer and get_device() == "cpu" else 100
-    jobs: dict[str, tuple[_Job, str, str]] = {}
+    jobs: dict[str, tuple[Job, str, str]] = {}
 
     def add(label: str, precision: str, work: Any, config: str, *args: Any) -> None:
         jobs[label] = partial(work, config, *args), config, precision
@@ -52,7 +49,7 @@ def inference_table(name: str, scratch: Path, compile: bool = False) -> Table:
         add(label, best, workloads.test, ours, root, scratch / "logs")
 
     flops, limit = cache(workloads.flops), cache(workloads.matmul_limit)
-    rows = _timed({label: job for label, (job, _, _) in jobs.items()}, name)
+    rows = timed_rows({label: job for label, (job, _, _) in jobs.items()}, name)
     for row, (_, config, precision) in zip(rows, jobs.values(), strict=True):
         rate = flops(config) / float(str(row[1])) * 1e3
         row += [f"{flops(config) / 1e9:.0f}", f"{rate / limit(precision):.0%}"]
@@ -69,19 +66,19 @@ def training_table(name: str, scratch: Path) -> Table:
     root = write_dataset(scratch / "clip", 720, workloads.CLIP, ".jpg")
     with_cp = name == "b5" and get_device() == "cpu"  # it would take over 16 GB
     step = partial(workloads.training_step, root=root, with_cp=with_cp)
-    jobs: dict[str, _Job] = {
+    jobs: dict[str, Job] = {
         f"{peer or ours}, fp32": partial(step, peer or ours, amp=False)
     }
     if peer and get_device() != "cpu":
         jobs[f"{peer}, --amp"] = partial(step, peer, amp=True)
     jobs[f"{ours}, --amp"] = partial(step, ours, amp=True)
     title = "A training step on one clip" + ", with checkpointing" * with_cp
-    return Table(title, ["job", "ms", "ratio", "peak MB"], _timed(jobs, name))
+    return Table(title, ["job", "ms", "ratio", "peak MB"], timed_rows(jobs, name))
 
 
 def loader_table(suffix: str, scratch: Path) -> Table:
     root = write_dataset(scratch / f"loader{suffix}", 1080, 9, suffix)
-    jobs: dict[str, _Job] = {
+    jobs: dict[str, Job] = {
         "augmenting at full size": partial(workloads.loader, root, resize_last=True),
         "ours": partial(workloads.loader, root),
         "ours, from --cache-dir": partial(
@@ -90,14 +87,5 @@ def loader_table(suffix: str, scratch: Path) -> Table:
     }
     title = f"The training loader on 1080p {suffix} frames"
     return Table(
-        title, ["job", "ms a clip", "ratio", "peak MB"], _timed(jobs, "loader")
+        title, ["job", "ms a clip", "ratio", "peak MB"], timed_rows(jobs, "loader")
     )
-
-
-def _timed(jobs: dict[str, _Job], label: str) -> list[list[Cell]]:
-    """Each job's milliseconds, its speed against the first job's, and its memory."""
-    results = [in_new_process(job) for job in tqdm(jobs.values(), label, leave=False)]
-    return [
-        [name, f"{took * 1e3:.1f}", f"{results[0][0] / took:.2f}", megabytes]
-        for name, (took, megabytes) in zip(jobs, results, strict=True)
-    ]

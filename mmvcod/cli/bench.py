@@ -8,14 +8,21 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mmvcod.data.table_formats import Table
 
-_PARTS = ["inference", "training", "loader", "scoring"]
+_PARTS = ["detector", "sam", "study", "inference", "training", "loader", "scoring"]
 _MODELS = ["b2", "b5", "light"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--only", nargs="+", choices=_PARTS, default=_PARTS)
-    add("--models", nargs="+", choices=_MODELS, default=_MODELS)
+    add("--only", nargs="+", choices=_PARTS, default=_PARTS, help="what to time")
+    add(
+        "--models",
+        nargs="+",
+        choices=_MODELS,
+        default=_MODELS,
+        help="for inference and training",
+    )
+    add("--video", type=Path, help="for the detector, in place of generated footage")
     add("--compile", action="store_true", help="also time torch.compile")
     add(
         "--frames",
@@ -48,8 +55,14 @@ def _tables(args: argparse.Namespace, scratch: Path) -> Iterator["Table"]:
     from mmvcod.errors import require_framework
 
     require_framework()
-    from mmvcod.benchmark import models
+    from mmvcod.benchmark import field_jobs, models
 
+    if "detector" in args.only:
+        yield field_jobs.detector_table(scratch, args.video)
+    if "sam" in args.only:
+        yield field_jobs.sam_table(scratch)
+    if "study" in args.only:
+        yield field_jobs.study_table(scratch)
     for name in args.models if "inference" in args.only else ():
         yield models.inference_table(name, scratch, args.compile)
     for name in args.models if "training" in args.only else ():
