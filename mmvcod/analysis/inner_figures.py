@@ -1,6 +1,6 @@
 """Figures with a column for each frame: a strip over time, and the necks' maps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,9 @@ _POINTS_A_SIDE = 10  # at most
 Frames = Sequence[np.ndarray]
 
 
-def strip_figure(frames: Frames, names: list[str], rows: dict[str, Frames]) -> Figure:
+def strip_figure(
+    frames: Frames, names: list[str], rows: Mapping[str, Frames]
+) -> Figure:
     """The frames above a row of uint8 maps for each name, as in the paper's Fig. 7."""
     figure, axes = _grid(frames, names, ["Frame", *rows])
     _draw_frames(axes[0], frames)

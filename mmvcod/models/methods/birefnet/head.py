@@ -1,7 +1,7 @@
 """BiRefNet's decoder, which refers back to the frame and to its gradients."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 import torch.nn.functional as F
@@ -93,7 +93,7 @@ class BiRefNetHead(BinaryHead):
         """
         weight = self.conv_seg.weight.float()
         for_features, for_frames = weight.tensor_split([x.shape[1]], 1)
-        first, second = self.references[-1]
+        first, second = cast(Any, self.references[-1])
         mix = for_frames.flatten()
         kernel = (mix[:, None, None, None] * second.weight).sum(0, keepdim=True)
         bias = (mix * second.bias).sum() + self.conv_seg.bias

@@ -12,7 +12,8 @@ from torch.distributions import Normal, kl_divergence
 from mmvcod.errors import InputError
 from mmvcod.models.layers.sampling import aligned_bilinear
 from mmvcod.models.losses.terms import labelled_mean, recipe_epoch
-from mmvcod.models.methods.ur_cod.backbone import Gaussian
+from mmvcod.models.methods.ur_cod.backbone import Gaussian, URCODBackbone
+from mmvcod.models.methods.ur_cod.head import URCODHead
 from mmvcod.models.segmentors.clip_segmentor import ClipSegmentor
 
 _EPOCHS = 100  # over which the divergence's weight rises
@@ -34,6 +35,9 @@ class URCOD(ClipSegmentor):
         edge_weight: Of the edge network's cross-entropy.
         **kwargs: For ``ClipSegmentor``.
     """
+
+    backbone: URCODBackbone
+    decode_head: URCODHead
 
     def __init__(
         self,
