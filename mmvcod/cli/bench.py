@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mmvcod.data.table_formats import Table
 
-_PARTS = ["detector", "sam", "study", "inference", "training", "loader", "scoring"]
+_PARTS = [
+    "detector",
+    "sam",
+    "study",
+    "networks",
+    "inference",
+    "training",
+    "loader",
+    "scoring",
+]
 _MODELS = ["b2", "b5", "light"]
 
 
@@ -21,6 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=_MODELS,
         default=_MODELS,
         help="for inference and training",
+    )
+    add(
+        "--networks",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="names from 'mmvcod models' (default: all)",
     )
     add("--video", type=Path, help="for the detector, in place of generated footage")
     add("--compile", action="store_true", help="also time torch.compile")
@@ -55,7 +71,7 @@ def _tables(args: argparse.Namespace, scratch: Path) -> Iterator["Table"]:
     from mmvcod.errors import require_framework
 
     require_framework()
-    from mmvcod.benchmark import field_jobs, models
+    from mmvcod.benchmark import field_jobs, models, networks
 
     if "detector" in args.only:
         yield field_jobs.detector_table(scratch, args.video)
@@ -63,6 +79,8 @@ def _tables(args: argparse.Namespace, scratch: Path) -> Iterator["Table"]:
         yield field_jobs.sam_table(scratch)
     if "study" in args.only:
         yield field_jobs.study_table(scratch)
+    if "networks" in args.only:
+        yield networks.networks_table(args.networks)
     for name in args.models if "inference" in args.only else ():
         yield models.inference_table(name, scratch, args.compile)
     for name in args.models if "training" in args.only else ():

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from mmvcod.engine import fast_model
 from mmvcod.engine.checkpoints import weights_fingerprint
 from mmvcod.engine.devices import choose_precision, find_device
+from mmvcod.engine.onednn import use_onednn
 from mmvcod.errors import InputError, MissingFrameworkError
 
 Features = list[torch.Tensor]  # three levels, each (H*W, 1, C)
@@ -45,15 +45,7 @@ class Sam:
             with _quiet():
                 self.model.set_attn_implementation(_register_blockwise_attention())
         elif self.device.type == "cpu":
-            getattr(
-                fast_model,
-                "use_onednn",
-                lambda m: [
-                    fast_model._pack(p)
-                    for p in m.modules()
-                    if type(p) is torch.nn.Linear
-                ],
-            )(self.model)
+            use_onednn(self.model)
         self.side: int = self.model.config.image_size
         self.positions: Features = []
         self.quality = 0.0

@@ -119,6 +119,7 @@ def test_what_cannot_be_loaded_is_named(tmp_path, random_sam, monkeypatch):
         Sam(random_sam)
 
 
+@pytest.mark.slow
 def test_real_sam_labels_and_refines_a_cat(shared_data, tmp_path, monkeypatch):
     try:
         transformers.Sam2VideoModel.from_pretrained(TINY)
