@@ -1,4 +1,3 @@
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -57,18 +56,3 @@ def checkpoint(clips_root, tmp_path_factory):
 
     work_dir = tmp_path_factory.mktemp("trained")
     return train_model(small_config(clips_root, work_dir, max_iters=8))
-
-
-@pytest.fixture
-def stand_in(monkeypatch):
-    from tests.sam.scenes import ColourSam, ColourTracker
-
-    for module, name, double in (
-        ("annotation.annotate", "Sam", ColourSam),
-        ("sam.refiner", "Sam", ColourSam),
-        ("sam.refiner", "Tracker", ColourTracker),
-        ("annotation.propagation", "Tracker", ColourTracker),
-    ):
-        monkeypatch.setattr(import_module(f"mmvcod.{module}"), name, double)
-    ColourSam.encoded = 0
-    return ColourSam

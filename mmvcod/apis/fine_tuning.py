@@ -23,6 +23,7 @@ from mmvcod.inference.loading import LoadedModel, model_from
 from mmvcod.media.files import atomic_path
 from mmvcod.zoo.config_edits import set_max_iters
 from mmvcod.zoo.configs import load_config, nodes_with
+from mmvcod.zoo.index import model_index
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ def fine_tuning_config(
     """
     checkpoint = open_weights(weights)
     loaded, stored = model_from(None, checkpoint, weights), stored_config(checkpoint)
+    if (entry := model_index().get(str(weights))) and not Path(weights).is_file():
+        stored = load_config(entry.config).to_dict()  # its weights may be slim
     cfg = load_config("_base_/fine_tune.py")
     cfg.update(model=loaded.config.model, load_from=str(weights))
     for key, default in cfg.fine_tune.items():

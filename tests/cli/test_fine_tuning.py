@@ -1,10 +1,11 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from mmvcod.apis import fine_tuning_config, test_model
+from mmvcod.apis import fine_tune, fine_tuning_config, test_model
 from mmvcod.apis.fine_tuning import FineTuning
 from mmvcod.cli.main import main
 from mmvcod.data.holding_out import hold_out
@@ -94,3 +95,17 @@ def test_a_checkpoints_training_pipeline_cannot_name_code(checkpoint, tmp_path):
     torch.save(content, tmp_path / "odd.pth")
     with pytest.raises(InputError, match="not a registered component"):
         fine_tuning_config(tmp_path / "odd.pth", tmp_path)
+
+
+@pytest.mark.slow
+def test_the_default_detector_learns_a_site(shared_data, tmp_path):
+    for name in ("rusty_spotted_cat_0", "hedgehog_3"):
+        shutil.copytree(
+            shared_data / "moca_peers/clips" / name, tmp_path / "site" / name
+        )
+    cfg = fine_tuning_config("default", tmp_path / "site")
+    cfg.work_dir = str(tmp_path / "run")
+    cfg.train_dataloader.dataset.span = (0, 1 / 3)  # scores are on the last thirds
+    result = fine_tune(cfg)
+    print(result)
+    assert result.after["cod/sm"] > result.before["cod/sm"]

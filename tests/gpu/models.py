@@ -16,6 +16,8 @@ def build(name):
     for encoder in nodes_with(cfg.model, "model_name"):
         if "pvt_v2" in encoder["model_name"]:
             encoder["depths"] = (1, 1, 1, 1)
+        if encoder["type"] == "FrozenEncoder":
+            encoder["load_weights"] = False
     model = MODELS.build(without_training_keys(cfg.model))
     model.load_state_dict(
         model.state_dict()

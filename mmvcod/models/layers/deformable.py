@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from mmvcod.errors import InputError
+from mmvcod.models.layers.sampling import sample_taps
 from mmvcod.models.layers.time import stack_neighbours
 
 
@@ -74,19 +75,10 @@ class TemporalDeformConv(nn.Module):
     def _sample(self, x: Tensor, offset: Tensor) -> Tensor:
         batch, _, height, width = x.shape
         size = self.kernel_size
-        # bf16 holds no fractions past 128, so coordinates are at least fp32.
-        precise = torch.promote_types(x.dtype, torch.float32)
-        steps = torch.arange(max(height, width, size), device=x.device, dtype=precise)
-        reach = steps[:size] - size // 2
-        shift = offset.to(precise).reshape(-1, size, size, 2, height, width)
-        rows = shift[:, :, :, 0] + reach.view(-1, 1, 1, 1) + steps[:height, None]
-        columns = shift[:, :, :, 1] + reach.view(-1, 1, 1) + steps[:width]
-        grid = torch.stack([(2 * columns + 1) / width, (2 * rows + 1) / height], -1) - 1
-        taps = F.grid_sample(
-            x.to(precise).reshape(batch * self.groups, -1, height, width),
-            grid.flatten(1, 3),  # (N*G, K*H, W, xy)
-            align_corners=False,
-        )
+        reach = torch.arange(size, device=x.device) - size // 2
+        shift = offset.reshape(-1, size, size, 2, height, width)
+        grouped = x.reshape(batch * self.groups, -1, height, width)
+        taps = sample_taps(grouped, shift, reach, reach)
         return taps.reshape(batch, self.groups, -1, size * size, height, width)
 
     def _compiled(self, x: Tensor, offset: Tensor, mask: Tensor) -> Tensor:
