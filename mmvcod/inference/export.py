@@ -1,14 +1,18 @@
 """Exporting a model as ONNX, or as a slim checkpoint for sharing."""
 
+from collections.abc import Sequence
 from functools import reduce
 from importlib.util import find_spec
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import torch
+import torch.nn.functional as F
 from mmengine.config import Config
 from mmseg.structures import SegDataSample
+from timm.layers import to_2tuple
 from torch import Tensor, nn
 
 from mmvcod.datasets.camouflage import camouflage_frames
@@ -76,9 +80,12 @@ def export_model(
         _write_onnx(loaded, out)
 
 
-def _adaptive_max_pool(x: Tensor, size: list[int]) -> tuple[Tensor, Tensor]:
+def _adaptive_max_pool(
+    x: Tensor, size: int | Sequence[int], return_indices: bool = False
+) -> Tensor:
     """The same windows as gathers, since ONNX pools only with a whole-number step."""
-    for axis, count in zip((2, 3), size, strict=True):
+    assert not return_indices
+    for axis, count in zip((2, 3), to_2tuple(size), strict=True):
         length, steps = x.shape[axis], torch.arange(count)
         first, last = steps * length // count, ((steps + 1) * length - 1) // count
         widest = max(
@@ -89,7 +96,7 @@ def _adaptive_max_pool(x: Tensor, size: list[int]) -> tuple[Tensor, Tensor]:
             for n in range(widest + 1)
         ]
         x = reduce(torch.maximum, taps)
-    return x, torch.zeros_like(x, dtype=torch.long)  # nothing reads the indices
+    return x
 
 
 def _write_onnx(loaded: LoadedModel, out: Path) -> None:
@@ -99,22 +106,37 @@ def _write_onnx(loaded: LoadedModel, out: Path) -> None:
     if size is None:
         raise InputError("ONNX needs a test pipeline that resizes to one fixed size")
     model = _ClipToProbability(loaded).eval()
-    traced = torch.export.export(model, (torch.zeros(loaded.clip.length, 3, *size),))
-    pooling = torch.ops.aten.adaptive_max_pool2d.default
+    example = torch.zeros(loaded.clip.length, 3, *size)
+    with patch.object(F, "adaptive_max_pool2d", _adaptive_max_pool):
+        traced = torch.export.export(model, (example,))
     program = torch.onnx.export(
-        traced.run_decompositions({pooling: _adaptive_max_pool}),
+        traced,
         input_names=["clip"],
         output_names=["probability"],
         opset_version=18,
         dynamo=True,
         verbose=False,
+        optimize=False,  # ONNX Runtime does that below, many times as fast
     )
     assert program is not None
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with this computer's paths
     with atomic_path(out) as partial:
-        program.save(partial, external_data=False)
+        _simplify(program.model_proto.SerializeToString(), partial)
         _check(partial, model, size)
+
+
+def _simplify(graph: bytes, file: Path) -> None:
+    """Fold constants and norms. The basic level keeps to standard operators."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = (
+        onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    )
+    options.optimized_model_filepath = str(file)
+    options.log_severity_level = 3  # errors only
+    onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 def _check(file: Path, model: _ClipToProbability, size: tuple[int, int]) -> None:

@@ -34,6 +34,6 @@ def test_colours_are_enhanced_as_rgb():
 
 
 def test_mask_noise_flips_half_of_its_share_and_spares_ignored_pixels():
-    mask = np.repeat(np.uint8([[0], [1], [255]]), 100_000, axis=1)
+    mask = np.repeat(np.uint8([[0], [1], [255]]), 1_000_000, axis=1)
     changed = RandomMaskNoise(0.02)(dict(gt_seg_map=mask))["gt_seg_map"] != mask
     assert changed.mean(1) == pytest.approx([0.01, 0.01, 0], rel=0.1)

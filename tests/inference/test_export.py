@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -34,6 +35,7 @@ def test_onnx_runtime_matches_pytorch(checkpoint, clips_root, tmp_path):
     expected = torch.stack([sample.seg_logits.data for sample in samples])
     assert expected.std() > 0.01
     np.testing.assert_allclose(actual, expected, atol=1e-3)
+    assert {node.domain for node in onnx.load(tmp_path / "a.onnx").graph.node} == {""}
     assert b"site-packages" not in (tmp_path / "a.onnx").read_bytes()
 
 

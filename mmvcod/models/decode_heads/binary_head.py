@@ -11,6 +11,12 @@ from mmseg.registry import MODELS
 from mmseg.utils import ConfigType, SampleList
 from torch import Tensor, nn
 
+# From mmseg's start, near zero, the first steps turn every weight negative to
+# match the mostly empty masks, and no pixel gets past 0.5 for a long time.
+_START_AT_THE_PRIOR = dict(
+    type="Normal", std=0.2, bias_prob=0.1, override=dict(name="conv_seg")
+)
+
 
 class BinaryHead(BaseDecodeHead):
     """A base for heads that give one foreground logit, and perhaps side outputs.
@@ -47,6 +53,7 @@ class BinaryHead(BaseDecodeHead):
             num_classes=2,
             out_channels=1,
             dropout_ratio=0,
+            init_cfg=_START_AT_THE_PRIOR,
             loss_decode=dict(
                 type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True
             ),

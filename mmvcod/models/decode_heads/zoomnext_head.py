@@ -14,11 +14,6 @@ BCE_AND_UNCERTAINTY = (
     dict(type="CrossEntropyLoss", use_sigmoid=True, avg_non_ignore=True),
     dict(type="UncertaintyLoss"),
 )
-# From mmseg's start, near zero, the first steps turn every weight negative to
-# match the mostly empty masks, and no pixel gets past 0.5 for a long time.
-_START_AT_THE_PRIOR = dict(
-    type="Normal", std=0.2, bias_prob=0.1, override=dict(name="conv_seg")
-)
 
 
 @MODELS.register_module()
@@ -45,7 +40,6 @@ class ZoomNeXtHead(BinaryHead):
         loss_decode: dict | Sequence[dict] = BCE_AND_UNCERTAINTY,
         **kwargs: Any,
     ) -> None:
-        kwargs.setdefault("init_cfg", _START_AT_THE_PRIOR)
         super().__init__(
             in_channels,
             channels // 2,

@@ -10,7 +10,7 @@ from mmvcod.models.layers.common import bilinear
 
 def view_of(x: Tensor, index: int, size: tuple[int, ...]) -> Tensor:
     """One view, ``(N, 3, *size)``. Frames that hold no views are resized instead."""
-    count, rest = divmod(x.shape[1], 3)
+    count, rest = divmod(int(x.shape[1]), 3)  # a FLOP count traces the shape
     if count < 2 or rest:
         return bilinear(x, size)
     if index >= count:
