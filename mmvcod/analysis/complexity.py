@@ -13,11 +13,13 @@ from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from mmvcod.engine.devices import find_device
 from mmvcod.engine.fast_model import FastModel
+from mmvcod.errors import InputError, config_error
 from mmvcod.inference.loading import LoadedModel, build_model, load_model
 from mmvcod.media.limits import check_frame_size
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.zoo.config_edits import set_options
 from mmvcod.zoo.configs import load_config
+from mmvcod.zoo.index import model_index
 
 ANY_SIZE = (512, 512)  # for a config that does not resize every frame to one size
 _TIMED_SECONDS = 3.0
@@ -26,26 +28,38 @@ Size = tuple[int, int]
 
 
 def build_like(source: str, options: list[str]) -> LoadedModel:
-    """An untrained model like that of a config file, or of a checkpoint."""
+    """An untrained model as in a config, a checkpoint or an entry of the index."""
     if Path(source).suffix == ".py":
         cfg = load_config(source)
+    elif source in model_index():  # counting needs no download
+        cfg = load_config(model_index()[source].config)
     else:
         cfg = Config(load_model(weights=source).config.to_dict())
     set_options(cfg, options)
-    return build_model(cfg.to_dict())
+    try:
+        return build_model(cfg.to_dict())
+    except (AssertionError, KeyError, TypeError) as error:
+        raise config_error(source, error) from error
 
 
 def describe(loaded: LoadedModel, size: Size | None = None) -> dict[str, Any]:
     """The input's size, the clip's length, the parameters, and the FLOPs a frame."""
     size = size or loaded.preprocessing.size or ANY_SIZE
     check_frame_size(size[1], size[0], "The input")
+    try:
+        flops = flops_per_frame(loaded.model, size)
+    except RuntimeError as error:
+        raise InputError(
+            f"The model cannot run on {size[0]} x {size[1]} pixels: "
+            f"{str(error).splitlines()[0]}"
+        ) from error
     parts = {name: _parameters(part) for name, part in loaded.model.named_children()}
     return dict(
         input_size=list(size),
         clip_length=loaded.clip.length,
         parameters=_parameters(loaded.model),
         parameters_by_part={name: count for name, count in parts.items() if count},
-        flops=flops_per_frame(loaded.model, size),
+        flops=flops,
     )
 
 

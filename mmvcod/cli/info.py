@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "model",
         metavar="CONFIG_OR_WEIGHTS",
-        help="a config file, a shipped one such as vcod/yuv20k.py, or a checkpoint",
+        help="a config such as vcod/yuv20k.py, a checkpoint, or a model's name",
     )
     add(
         "--size",

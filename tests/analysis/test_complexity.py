@@ -64,3 +64,15 @@ def test_a_checkpoint_counts_as_its_config_does(checkpoint, capsys):
     facts = info(capsys, checkpoint, "--no-speed")
     assert facts == info(capsys, "vcod/demo.py", "--no-speed")
     assert (facts["input_size"], facts["clip_length"]) == ([96, 96], 5)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--size", "8", "8"), "cannot run on 8 x 8 pixels"),
+        (("--cfg-options", "model.backbone.type=Nope"), "Nope"),
+    ],
+)
+def test_a_model_that_cannot_run_gets_one_line(options, cause, capsys):
+    assert main(["info", "vcod/demo.py", *options]) == 1
+    assert cause in capsys.readouterr().err
