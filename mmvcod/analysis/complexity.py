@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from mmengine.config import Config
-from torch import nn
+from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from mmvcod.engine.devices import find_device
@@ -16,6 +16,7 @@ from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError, config_error
 from mmvcod.inference.loading import LoadedModel, build_model, load_model
 from mmvcod.media.limits import check_frame_size
+from mmvcod.models.methods.default.encoder import FrozenEncoder
 from mmvcod.models.segmentors.adapter import as_clip_model
 from mmvcod.zoo.config_edits import set_options
 from mmvcod.zoo.configs import load_config
@@ -106,7 +107,11 @@ def measure_speed(
 
 
 def _parameters(module: nn.Module) -> int:
-    return sum(parameter.numel() for parameter in module.parameters())
+    weights: list[Tensor] = list(module.parameters())
+    for part in module.modules():
+        if isinstance(part, FrozenEncoder):  # it holds its weights as buffers
+            weights += part.buffers()
+    return sum(weight.numel() for weight in weights)
 
 
 def _counted(work: Callable[[], Any]) -> tuple[int, Any]:

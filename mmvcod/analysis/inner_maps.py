@@ -57,9 +57,9 @@ class InnerMaps:
 
 
 def frames_to_show(loaded: LoadedModel) -> int:
-    """Those that one clip predicts, or five where a model predicts them one by one."""
+    """Up to ten that one clip predicts, or five where each has a clip of its own."""
     count = len(loaded.clip.positions)
-    return count if count > 1 else 5
+    return min(count, 10) if count > 1 else 5
 
 
 def inner_maps(

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import timm
 from mmseg.registry import MODELS
 from torch import nn
 
@@ -76,3 +77,12 @@ def test_a_checkpoint_counts_as_its_config_does(checkpoint, capsys):
 def test_a_model_that_cannot_run_gets_one_line(options, cause, capsys):
     assert main(["info", "vcod/demo.py", *options]) == 1
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_frozen_encoder_counts(capsys):
+    options = "--no-speed", "--size", 56, 56, "--cfg-options", "model.clip.length=3"
+    facts = info(capsys, "default", *options, "model.backbone.load_weights=False")
+    dinov2 = timm.create_model("vit_small_patch14_reg4_dinov2")
+    expected = sum(parameter.numel() for parameter in dinov2.parameters())
+    assert facts["parameters_by_part"]["backbone"] == expected
