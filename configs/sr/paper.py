@@ -20,16 +20,27 @@ upscalers = dict(
         type="Checkpoint",
         weights="data/sr/001_classicalSR_DF2K_s64w8_SwinIR-M_x4.pth",
     ),
-    # Run these on <work_dir>/images/<dataset>/reduced.
-    ART=dict(type="Results", folder="data/sr/ART/{dataset}"),
-    CAT=dict(type="Results", folder="data/sr/CAT/{dataset}"),
+    ART=dict(type="Checkpoint", weights="data/sr/SR_ART_x4.pth"),
+    # Its authors test on whole images, so the tile is larger than nearly all of them.
+    CAT=dict(type="Checkpoint", weights="data/sr/SR_CAT_A_x4.pth", tile=768),
 )
 
-# Run these on <work_dir>/images/<dataset>/<upscaler>, or name a Program in their place.
+# The authors' files under their own names, in a folder for each method.
 detectors = {
-    name: dict(type="Results", folder="data/sr/" + name + "/{dataset}/{upscaler}")
-    for name in (
-        *("SINet", "SINet-V2", "DGNet", "FAPNet", "C2FNet", "C2FNet-V2"),
-        *("BGNet", "CamoFormer", "UR-COD"),
-    )
+    name: dict(type="Model", weights=f"data/sr/{name}/{file}")
+    for name, file in {
+        "SINet": "SINet_40.pth",
+        "SINet-V2": "Net_epoch_best.pth",
+        "DGNet": "Net_epoch_best.pth",
+        "FAPNet": "FAPNet.pth",
+        "C2FNet": "C2FNet-39.pth",
+        "C2FNet-V2": "C2FNet-49.pth",
+        "BGNet": "BGNet.pth",
+        "CamoFormer": "CamoFormer.pth",
+    }.items()
 }
+# UR-COD refines the maps of SINet-V2, which it runs itself.
+detectors["UR-COD"] = dict(
+    type="Model",
+    weights=["data/sr/UR-COD/Model_100_gen.pth", detectors["SINet-V2"]["weights"]],
+)

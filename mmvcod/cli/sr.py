@@ -14,8 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "downsample", help="reduce images as MATLAB's bicubic imresize does"
     ).add_argument
     add("source", type=Path, metavar="HR", help="an image, a video, or a folder")
-    add("--scale", type=int, choices=[2, 3, 4], default=4, help="default: 4")
-    add("--out", required=True, type=Path, metavar="DIR")
+    add(
+        "--scale",
+        type=int,
+        choices=[2, 3, 4],
+        default=4,
+        help="the factor; 4 by default",
+    )
+    add("--out", required=True, type=Path, metavar="DIR", help="for the reduced PNGs")
     add("--overwrite", action="store_true", help="replace other pictures in DIR")
 
     study = actions.add_parser(

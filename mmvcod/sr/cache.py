@@ -11,10 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from mmvcod.errors import InputError
 from mmvcod.media.files import write_json
+from mmvcod.media.records import claim_folder, read_record, write_record
 from mmvcod.sr.digests import digest_files
 
 FORMAT_VERSION = 1
@@ -30,20 +29,14 @@ class Cache:
     def claimed(self) -> Iterator[None]:
         """Hold the folder, if it is empty or a study's and no other run has it."""
         marker = self.root / _MARKER
-        if not marker.exists():
-            if self.root.exists() and any(self.root.glob("[!.]*")):
-                raise InputError(
-                    f"{self.root} is not empty and holds no study. "
-                    "Choose another --work-dir."
-                )
-            write_json(marker, {"format_version": FORMAT_VERSION})
-        if json.loads(marker.read_bytes())["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{self.root}: written by a newer mmvcod. Upgrade.")
-        try:
-            lock = FileLock(self.root / ".lock").acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"{self.root}: another study is running there") from None
-        with lock:
+        is_new = read_record(marker, FORMAT_VERSION) is None
+        if is_new and self.root.exists() and any(self.root.glob("[!.]*")):
+            raise InputError(
+                f"{self.root} is not empty and holds no study. "
+                "Choose another --work-dir."
+            )
+        with claim_folder(self.root, "sr study"):
+            write_record(marker, {}, FORMAT_VERSION)
             shutil.rmtree(self.scratch, ignore_errors=True)  # left by a killed run
             self.scratch.mkdir(exist_ok=True)
             yield

@@ -8,12 +8,13 @@ import numpy as np
 
 from mmvcod.data.layouts import find_sequences
 from mmvcod.data.sequences import Frame, Sequence
-from mmvcod.data.splits import as_stills, select_split
+from mmvcod.data.splits import as_stills, default_split, select_split
 from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.errors import InputError, some
 from mmvcod.evaluation.compare import Dataset
 from mmvcod.evaluation.folders import read_dataset
 from mmvcod.media.images import open_image, read_frame
+from mmvcod.media.masks import mask_shape
 from mmvcod.media.video_frames import FrameAddress, read_video_frame
 from mmvcod.sr.digests import digest, digest_files
 
@@ -22,7 +23,7 @@ def png(folder: Path, sequence: Sequence, frame: Frame) -> Path:
     return folder / sequence.name / f"{frame.name}.png"
 
 
-class Data:
+class StudyDataset:
     """The frames that a study works on.
 
     Attributes:
@@ -39,9 +40,10 @@ class Data:
         found = find_sequences(dataset.root)
         if not protocol.by_sequence:
             found = as_stills(found)
-        has_test = dataset.splits or any(s.split == "test" for s in found)
-        split = dataset.split or ("test" if has_test else "all")
         lists = Path(dataset.splits) if dataset.splits else None
+        split = dataset.split or default_split(
+            found, dataset.root, lists, own_split=False
+        )
         selection = select_split(found, dataset.root, split, lists)
         self.dataset = replace(dataset, protocol=protocol.name, split=split)
         self.description = selection.description
@@ -54,7 +56,7 @@ class Data:
             elif sequence.stills:
                 sequence = replace(sequence, frames=sequence.labelled)
             self.sequences.append(sequence)
-        self.scored = [(s, frame) for s in self.sequences for frame in self.wanted(s)]
+        self.scored = [(s, f) for s in self.sequences for f in protocol.frames_of(s)]
         if not self.scored:
             raise InputError(f"{dataset.root}: its {split} split has no frame to score")
         if orphans := [s.mask_path(f) for s, f in self.scored if not f.image]:
@@ -68,9 +70,14 @@ class Data:
         masks = [(s.name, frame) for s, frame in self.scored]
         self.content = digest(masks, digest_files(filter(None, dict.fromkeys(files))))
 
-    def wanted(self, sequence: Sequence) -> list[Frame]:
-        """The frames that the protocol scores."""
-        return sequence.labelled[: -self.protocol.dropped or None]
+    def turned_masks(self) -> list[str]:
+        """The frames whose mask lies on its side until its EXIF tag is obeyed."""
+        masks = {png(Path(), s, f): Path(str(s.mask_path(f))) for s, f in self.scored}
+        return [
+            name.as_posix()
+            for name, mask in masks.items()
+            if mask_shape(mask) != stored_shape(mask)
+        ]
 
     def originals(
         self, sequence: Sequence, frames: list[Frame]
@@ -80,7 +87,7 @@ class Data:
                 yield read_video_frame(self._addresses[sequence.name][frame])
             else:
                 mask = sequence.mask_path(frame)
-                shape = stored_shape(mask) if mask else None
+                shape = mask_shape(mask) if mask else None
                 yield read_frame(str(sequence.image_path(frame)), shape)
 
 

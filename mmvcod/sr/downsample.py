@@ -15,6 +15,7 @@ from mmvcod.errors import InputError, some
 from mmvcod.media.images import IMAGE_SUFFIXES, read_frame, resize_to, write_image
 from mmvcod.media.masks import read_mask
 from mmvcod.media.parallel import map_chunks
+from mmvcod.media.records import claim_folder
 from mmvcod.media.video_reader import VIDEO_SUFFIXES
 from mmvcod.sr.resize import check_scale, reduce
 
@@ -44,7 +45,8 @@ def downsample(source: Path, out: Path, scale: int = 4, overwrite: bool = False)
     if rivals := [file for file in files if counts[str(_stem(file)).casefold()] > 1]:
         raise InputError(f"{some(sorted(rivals))} share a stem. Rename all but one.")
     work = partial(_save, root=root, out=out, scale=scale, overwrite=overwrite)
-    return sum(map_chunks(work, sources, [1] * len(sources), "reducing"))
+    with claim_folder(out, "sr downsample"):
+        return sum(map_chunks(work, sources, [1] * len(sources), "reducing"))
 
 
 def _stem(file: Path) -> Path:

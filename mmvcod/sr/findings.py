@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from mmvcod.data.table_formats import Cell, Table, as_text
+from mmvcod.evaluation.headings import SYMBOLS
 from mmvcod.evaluation.scores import SCORE_KEYS
 from mmvcod.sr.measures import CHANNELS, FALLING, degradation
 from mmvcod.sr.plan import ORIGINAL, Plan
-from mmvcod.sr.steps import Steps
+from mmvcod.sr.steps import DatasetSteps
 
 QUALITY, LOSSES = ("PSNR", "SSIM"), ("Avg_D", "DM")
 COLUMNS = (
@@ -20,7 +21,7 @@ class Findings:
     """The finished and the failed cells, by (dataset, upscaler, detector)."""
 
     plan: Plan
-    datasets: dict[str, Steps] = field(default_factory=dict)
+    datasets: dict[str, DatasetSteps] = field(default_factory=dict)
     quality: dict[tuple[str, str], dict] = field(default_factory=dict)
     scores: dict[tuple[str, str, str], dict] = field(default_factory=dict)
     failures: dict[tuple[str, ...], str] = field(default_factory=dict)
@@ -75,7 +76,7 @@ class Findings:
         flicker = ["flicker"] * any(row["flicker"] is not None for row in rows)
         columns = ["detector", "upscaler", *FALLING, "mae", *flicker, *LOSSES]
         cells = [[row[column] for column in columns] for row in rows]
-        return Table(f"Detection on {dataset}", columns, cells)
+        return Table(f"Detection on {dataset}", columns, cells, symbols=SYMBOLS)
 
     def detectors_on(self, dataset: str) -> list[str]:
         """Those with a finished cell."""

@@ -15,7 +15,7 @@ UPSCALERS = Registry("upscaler", scope="mmvcod")
 DETECTORS = Registry("detector", scope="mmvcod")
 
 
-class Place(NamedTuple):
+class GridPosition(NamedTuple):
     """Where in the grid a method runs. The fields are also its placeholders."""
 
     dataset: str
@@ -38,7 +38,7 @@ class Job:
         log: A file for messages.
     """
 
-    place: Place
+    place: GridPosition
     sequence: str
     alone: bool
     stills: bool
@@ -61,17 +61,20 @@ class Method(ABC):
         temporal: A frame's result may depend on its neighbours, so an
             interrupted video starts again from its first frame.
         precomputed: The results were made beforehand, not from the job's inputs.
+        revision: Raise it when the same weights and settings give other results, so
+            that cached ones are made again.
     """
 
     temporal = True
     precomputed = False
+    revision = 0
 
-    def missing(self, places: list[Place]) -> list[str]:
+    def missing(self, places: list[GridPosition]) -> list[str]:
         """A line for each file or program that these cells need and lack."""
         return []
 
     @abstractmethod
-    def key(self, place: Place) -> str:
+    def key(self, place: GridPosition) -> str:
         """A hash of the weights and settings that decide the cell's results."""
 
     @abstractmethod

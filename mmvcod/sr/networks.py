@@ -60,10 +60,7 @@ def _read(path: Path) -> dict:
 
 def _load(weights: dict, path: Path) -> Any:
     if find_spec("spandrel") is None:
-        raise InputError(
-            f"{path}: upscalers need spandrel. "
-            "In the mmvcod checkout, run: pip install '.[sr]'"
-        )
+        raise InputError(f"{path}: upscalers need spandrel. Run: pip install spandrel")
     import spandrel
 
     import mmvcod.sr.architectures  # noqa: F401

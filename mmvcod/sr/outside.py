@@ -17,9 +17,10 @@ from mmvcod.data.maps import MapFinder
 from mmvcod.data.pairing import image_folders
 from mmvcod.data.sequences import Frame, Sequence
 from mmvcod.errors import InputError, some
-from mmvcod.media.images import read_frame, read_map
+from mmvcod.media.images import read_frame
+from mmvcod.media.maps import read_prediction
 from mmvcod.sr.digests import digest, digest_files
-from mmvcod.sr.methods import DETECTORS, UPSCALERS, Job, Method, Place, absent
+from mmvcod.sr.methods import DETECTORS, UPSCALERS, GridPosition, Job, Method, absent
 
 
 def _fill(text: str, **values: object) -> str:
@@ -40,7 +41,8 @@ def _read(
             f"{folder}: lacks {some(lacking, 3)}. If the names there have an ending "
             "of their own, give it as suffix."
         )
-    return map(read_frame if rgb else read_map, (folder / found[n] for n in names))
+    paths = (folder / found[name] for name in names)
+    return (read_frame(p) if rgb else read_prediction(p).pixels for p in paths)
 
 
 @UPSCALERS.register_module()
@@ -59,12 +61,13 @@ class Results(Method):
 
     def __init__(self, folder: str | Path, suffix: str = "", rgb: bool = False) -> None:
         self.folder, self.suffix, self.rgb = str(folder), suffix, rgb
-        self._finders: dict[Place, MapFinder] = {}
+        self.revision = 0 if rgb else 1  # maps in a palette or in alpha are decoded
+        self._finders: dict[GridPosition, MapFinder] = {}
 
-    def path(self, place: Place) -> Path:
+    def path(self, place: GridPosition) -> Path:
         return Path(_fill(self.folder, **place._asdict())).expanduser()
 
-    def missing(self, places: list[Place]) -> list[str]:
+    def missing(self, places: list[GridPosition]) -> list[str]:
         upscalers, datasets = defaultdict(list), defaultdict(list)
         for place in places:
             if not self.path(place).is_dir():
@@ -77,7 +80,7 @@ class Results(Method):
             for inputs, names in datasets.items()
         ]
 
-    def key(self, place: Place) -> str:
+    def key(self, place: GridPosition) -> str:
         root = self.path(place)
         folders = image_folders(root).items()
         files = [folder / name for folder, names in folders for name in names]
@@ -122,7 +125,7 @@ class Program(Method):
         self.cwd, self.suffix, self.rgb = Path(cwd).expanduser(), suffix, rgb
         self.weights = [weights] if isinstance(weights, str) else weights
 
-    def _weights(self, place: Place) -> list[Path]:
+    def _weights(self, place: GridPosition) -> list[Path]:
         names = (_fill(str(name), **place._asdict()) for name in self.weights)
         return [self.cwd / Path(name).expanduser() for name in names]
 
@@ -133,12 +136,12 @@ class Program(Method):
         found = shutil.which(str(name if is_bare else (self.cwd / name).absolute()))
         return found and str(Path(found).absolute())
 
-    def missing(self, places: list[Place]) -> list[str]:
+    def missing(self, places: list[GridPosition]) -> list[str]:
         weights = dict.fromkeys(path for p in places for path in self._weights(p))
         program = [] if self._executable else [f"no program {self.command[0]}"]
         return program + absent(self.cwd, *weights)
 
-    def key(self, place: Place) -> str:
+    def key(self, place: GridPosition) -> str:
         words = [_fill(word, **place._asdict()) for word in self.command]
         values = [word.partition("=")[2] for word in words[1:]]  # of --option=file
         named = [self.cwd / word for word in words[1:] + values]

@@ -13,7 +13,7 @@ import mmvcod.sr.upscalers  # noqa: F401
 from mmvcod.errors import InputError
 from mmvcod.evaluation.compare import Dataset
 from mmvcod.sr.measures import CHANNELS
-from mmvcod.sr.methods import DETECTORS, UPSCALERS, Method, Place, absent
+from mmvcod.sr.methods import DETECTORS, UPSCALERS, GridPosition, Method, absent
 from mmvcod.sr.outside import Results
 from mmvcod.sr.resize import check_scale
 
@@ -52,8 +52,10 @@ class Plan:
     def detector(self, name: str) -> Method:
         return self._build(DETECTORS, name, self.detectors[name])
 
-    def places(self, upscalers: list[str]) -> list[Place]:
-        return [Place(d, u, self.scale) for d in self.datasets for u in upscalers]
+    def places(self, upscalers: list[str]) -> list[GridPosition]:
+        return [
+            GridPosition(d, u, self.scale) for d in self.datasets for u in upscalers
+        ]
 
     def _build(self, registry: Registry, name: str, options: dict) -> Method:
         kind = registry.module_dict.get(options.get("type"))

@@ -17,23 +17,24 @@ from mmvcod.evaluation.compare import score_methods
 from mmvcod.media.images import read_frame, write_image
 from mmvcod.media.parallel import map_chunks
 from mmvcod.sr.cache import Cache
-from mmvcod.sr.data import Data, png, stored_shape
+from mmvcod.sr.data import StudyDataset, png, stored_shape
 from mmvcod.sr.measures import fidelity
-from mmvcod.sr.methods import Job, Method, Place
+from mmvcod.sr.methods import GridPosition, Job, Method
 from mmvcod.sr.plan import ORIGINAL, REDUCED, Plan
 from mmvcod.sr.resize import reduce
 
 Make = Callable[[Sequence, list[Frame]], Iterable[np.ndarray]]
+_SCORING = 2  # raise it when the same maps and masks would get other scores
 
 
-class Steps:
+class DatasetSteps:
     """Saves the originals and their reductions, then runs methods on them.
 
     Attributes:
         ready: The hash of each finished folder of images, by its upscaler.
     """
 
-    def __init__(self, plan: Plan, cache: Cache, data: Data) -> None:
+    def __init__(self, plan: Plan, cache: Cache, data: StudyDataset) -> None:
         self.plan, self.cache, self.data = plan, cache, data
         self.name = data.dataset.name
 
@@ -42,7 +43,11 @@ class Steps:
                 path = png(self.images(ORIGINAL), sequence, frame)
                 yield reduce(read_frame(path), plan.scale)
 
-        original = self._fill(self.images(ORIGINAL), data.content, "", data.originals)
+        # A turned mask decides which way up its image is saved.
+        turned = ",".join(data.turned_masks())
+        original = self._fill(
+            self.images(ORIGINAL), data.content, turned, data.originals
+        )
         small = self._fill(self.images(REDUCED), original, f"x{plan.scale}", reduced)
         self.ready = {ORIGINAL: original, REDUCED: small}
 
@@ -52,7 +57,7 @@ class Steps:
     def maps(self, upscaler: str, detector: str) -> Path:
         return self.cache.root / "maps" / self.name / upscaler / detector
 
-    def upscale(self, method: Method, place: Place) -> dict[str, float]:
+    def upscale(self, method: Method, place: GridPosition) -> dict[str, float]:
         """Enlarge the reduced images, and return their mean PSNR and SSIM."""
         folder, original = self.images(place.upscaler), self.images(ORIGINAL)
 
@@ -74,7 +79,7 @@ class Steps:
         key = [made, self.data.content, channel, border]
         return self.cache.value(f"{self._step(folder)}/scores", key, measure)
 
-    def detect(self, method: Method, place: Place, detector: str) -> dict:
+    def detect(self, method: Method, place: GridPosition, detector: str) -> dict:
         """Make the detector's maps of one upscaler's images, and score them."""
         folder = self.maps(place.upscaler, detector)
 
@@ -87,7 +92,7 @@ class Steps:
             return {**result.overall, "flicker": result.flicker}
 
         made = self._run(method, place, place.upscaler, folder, make, scored=True)
-        key = [made, self.data.content, self.data.protocol.name]
+        key = [made, self.data.content, self.data.protocol.name, _SCORING]
         return self.cache.value(f"{self._step(folder)}/scores", key, score)
 
     def _step(self, folder: Path) -> str:
@@ -96,7 +101,7 @@ class Steps:
     def _job(
         self,
         method: Method,
-        place: Place,
+        place: GridPosition,
         source: str,
         folder: Path,
         sequence: Sequence,
@@ -117,7 +122,7 @@ class Steps:
     def _run(
         self,
         method: Method,
-        place: Place,
+        place: GridPosition,
         source: str,
         folder: Path,
         make: Make,
@@ -132,13 +137,22 @@ class Steps:
                 f"Make them again, or delete {self.cache.record_file(step)} if they "
                 "still hold."
             )
-        return self._fill(folder, inputs, key, make, scored)
+        return self._fill(folder, inputs, key, make, scored, method.revision)
 
     def _fill(
-        self, folder: Path, inputs: str, method: str, make: Make, scored: bool = False
+        self,
+        folder: Path,
+        inputs: str,
+        method: str,
+        make: Make,
+        scored: bool = False,
+        revision: int = 0,
     ) -> str:
         data = self.data
-        chosen = [(s, data.wanted(s) if scored else s.frames) for s in data.sequences]
+        chosen = [
+            (s, data.protocol.frames_of(s) if scored else s.frames)
+            for s in data.sequences
+        ]
         files = [png(folder, s, frame) for s, frames in chosen for frame in frames]
         step = self._step(folder)
 
@@ -152,7 +166,9 @@ class Steps:
                         write_image(png(folder, sequence, frame), pixels)
                         bar.update()
 
-        key = dict(inputs=inputs, layout=data.layout, method=method)
+        key: dict = dict(inputs=inputs, layout=data.layout, method=method)
+        if revision:
+            key["revision"] = revision
         return self.cache.folder(step, key, files, complete)
 
 

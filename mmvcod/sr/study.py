@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from mmvcod.errors import InputError
 from mmvcod.media.files import write_text
 from mmvcod.sr.cache import Cache
-from mmvcod.sr.data import Data
+from mmvcod.sr.data import StudyDataset
 from mmvcod.sr.findings import Findings
-from mmvcod.sr.methods import Method, Place
+from mmvcod.sr.methods import GridPosition, Method
 from mmvcod.sr.plan import Plan
 from mmvcod.sr.report import save_report
-from mmvcod.sr.steps import Steps
+from mmvcod.sr.steps import DatasetSteps
 
 
 def run_study(plan: Plan) -> Findings:
@@ -39,7 +39,7 @@ def run_study(plan: Plan) -> Findings:
             findings.failures[cell] = cause
             print(f"  failed: {cause}", file=sys.stderr, flush=True)
 
-    def runnable(method: Method, inputs: list[str]) -> list[Place]:
+    def runnable(method: Method, inputs: list[str]) -> list[GridPosition]:
         return [
             place
             for place in plan.places(inputs)
@@ -49,7 +49,7 @@ def run_study(plan: Plan) -> Findings:
     with cache.claimed():
         for dataset in datasets:
             with attempt(dataset.name):
-                steps[dataset.name] = Steps(plan, cache, Data(dataset))
+                steps[dataset.name] = DatasetSteps(plan, cache, StudyDataset(dataset))
         # Methods are the outer loops, so each loads once and only one is in memory.
         for name in plan.upscalers:
             method = plan.upscaler(name)

@@ -9,7 +9,7 @@ import numpy as np
 
 from mmvcod.errors import InputError
 from mmvcod.sr.digests import digest
-from mmvcod.sr.methods import UPSCALERS, Job, Method, Place, absent
+from mmvcod.sr.methods import UPSCALERS, GridPosition, Job, Method, absent
 from mmvcod.sr.networks import Network
 from mmvcod.sr.resize import enlarge
 from mmvcod.sr.tiling import in_tiles
@@ -30,7 +30,7 @@ class Upscaler(Method):
         """A hash of the weights and settings."""
         return digest(type(self).__name__, self.scale)
 
-    def key(self, place: Place) -> str:
+    def key(self, place: GridPosition) -> str:
         if self.scale != place.scale:
             raise InputError(f"It enlarges x{self.scale}; the study is x{place.scale}")
         return self.fingerprint()
@@ -111,5 +111,5 @@ class Checkpoint(Upscaler):
     def fingerprint(self) -> str:
         return digest(self.network.content, self.tile, self.overlap, self.res_scale)
 
-    def missing(self, places: list[Place]) -> list[str]:
+    def missing(self, places: list[GridPosition]) -> list[str]:
         return absent(self.weights)

@@ -30,7 +30,7 @@ def test_the_command_keeps_stems_and_needs_no_framework(tmp_path):
     )
     words = ["sr", "downsample", tmp_path / "HR", "--out", tmp_path / "LR"]
     subprocess.run([sys.executable, "-c", script, *words], check=True)
-    assert names(tmp_path / "LR") == ["more/yak.png", "owl_1.2.png"]
+    assert names(tmp_path / "LR") == [".mmvcod.lock", "more/yak.png", "owl_1.2.png"]
     small = read_frame(tmp_path / "LR/owl_1.2.png")
     assert np.array_equal(small, reduce(noise(13, 18), 4))
 
@@ -58,7 +58,11 @@ def test_a_video_becomes_frames(tmp_path):
         for index in range(2):
             video.write(np.full((32, 48, 3), 100 * index, np.uint8), index, 1)
     downsample(tmp_path / "eel.mp4", tmp_path / "out")
-    assert names(tmp_path / "out") == ["eel/000000.png", "eel/000001.png"]
+    assert names(tmp_path / "out") == [
+        ".mmvcod.lock",
+        "eel/000000.png",
+        "eel/000001.png",
+    ]
     second = read_frame(tmp_path / "out/eel/000001.png")
     assert second == pytest.approx(np.full((8, 12, 3), 100), abs=3)
 

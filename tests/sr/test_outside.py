@@ -5,7 +5,7 @@ import pytest
 
 from mmvcod.errors import InputError
 from mmvcod.media.images import read_frame
-from mmvcod.sr.methods import Place
+from mmvcod.sr.methods import GridPosition
 from mmvcod.sr.outside import Program
 from mmvcod.sr.resize import enlarge
 from tests.helpers import save
@@ -79,7 +79,9 @@ def test_a_file_named_in_the_command_counts(word, tmp_path):
     keys = set()
     for content in ("old", "new", "old"):
         (tmp_path / "epoch=3.ckpt").write_text(content)
-        keys.add(Program(command, [], tmp_path).key(Place("photos", "original", 4)))
+        keys.add(
+            Program(command, [], tmp_path).key(GridPosition("photos", "original", 4))
+        )
     assert len(keys) == 2
 
 

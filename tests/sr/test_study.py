@@ -16,9 +16,9 @@ from mmvcod.inference.loading import load_model
 from mmvcod.media.images import read_frame, read_map
 from mmvcod.media.video_writer import video_writer
 from mmvcod.sr.cache import Cache
-from mmvcod.sr.detectors import Model
+from mmvcod.sr.detectors import ModelDetector
 from mmvcod.sr.measures import fidelity
-from mmvcod.sr.methods import DETECTORS, Place
+from mmvcod.sr.methods import DETECTORS, GridPosition
 from mmvcod.sr.report import save_report
 from mmvcod.sr.resize import enlarge, reduce
 from tests.helpers import blob, grey, save
@@ -172,7 +172,10 @@ def test_bad_configs_are_refused(run, changes, cause):
 
 
 def test_two_studies_do_not_share_a_folder(run):
-    with Cache(Path("work")).claimed(), pytest.raises(InputError, match="another"):
+    with (
+        Cache(Path("work")).claimed(),
+        pytest.raises(InputError, match=r"sr study.*writing"),
+    ):
         run()
 
 
@@ -180,17 +183,22 @@ def test_the_papers_grid_lists_all_that_is_missing(tmp_path, monkeypatch, capsys
     monkeypatch.chdir(tmp_path)
     assert main(["sr", "study", "sr/paper.py", "--check"]) == 1
     kinds = [line.split()[1] for line in capsys.readouterr().out.splitlines()]
-    assert kinds == ["dataset"] * 4 + ["upscaler"] * 5 + ["detector"] * 9
+    assert (
+        kinds == ["dataset"] * 4 + ["upscaler"] * 5 + ["detector"] * 10
+    )  # UR-COD lacks two
     assert main(["sr", "study", "sr/paper.py"]) == 1
     assert not list(tmp_path.iterdir())
 
 
 def test_a_models_key_follows_its_settings(checkpoint):
-    place = Place("clips", "original", 4)
-    auto, exact = Model(checkpoint, precision="auto"), Model(checkpoint)
+    place = GridPosition("clips", "original", 4)
+    auto, exact = ModelDetector(checkpoint, precision="auto"), ModelDetector(checkpoint)
     same = auto.inferencer.precision == "fp32"
     assert (auto.key(place) == exact.key(place)) == same
-    others = Model(checkpoint, stills=True), Model(checkpoint, overlap=4)
+    others = (
+        ModelDetector(checkpoint, stills=True),
+        ModelDetector(checkpoint, overlap=4),
+    )
     assert len({model.key(place) for model in (exact, *others)}) == 3
 
 
@@ -207,6 +215,11 @@ def test_the_small_study_runs_a_checkpoint(checkpoint, clips_root, tmp_path):
         maps = sorted((tmp_path / "work/maps/demo/original/demo").iterdir())
         results = VCODInferencer(weights=weights, precision="fp32").stream(root)
         for path, result in zip(maps, results, strict=True):
-            assert np.array_equal(read_map(path), result.probability)
+            saved, plain = read_map(path), result.probability.astype(int)
+            assert (saved.min(), saved.max()) == (0, 255)
+            # It was stretched before rounding, so it has more levels than predict's.
+            assert len(np.unique(saved)) > len(np.unique(plain))
+            shrunk = plain.min() + saved / 255 * np.ptp(plain)
+            assert np.abs(shrunk - plain).max() < 1.5
     record = json.loads((tmp_path / "work/results.json").read_text())
     assert [cell["detector"] for cell in record["cells"]] == ["", "demo", "demo"]

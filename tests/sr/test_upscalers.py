@@ -15,7 +15,7 @@ from mmvcod.sr.resize import enlarge
 from mmvcod.sr.tiling import in_tiles
 from mmvcod.sr.upscalers import Checkpoint, Nearest
 from tests.golden import assert_golden, golden, sampled
-from tests.sr.weights import art, cat, edsr, esrgan, noise
+from tests.sr.weights import art, cat, edsr, esrgan, noise, swinir
 
 
 def saved(content, folder):
@@ -90,11 +90,7 @@ def test_a_grey_network_takes_each_channel(tmp_path):
 
 
 def test_swinir_loads_and_keeps_its_windows_in_tiles(tmp_path):
-    from spandrel.architectures.SwinIR import SwinIR
-
-    torch.manual_seed(0)
-    sizes = dict(embed_dim=12, depths=[2], num_heads=[2], window_size=8)
-    model = SwinIR(upscale=2, upsampler="pixelshuffle", **sizes).eval()
+    model = swinir(scale=2)
     path, pixels = saved({"params": model.state_dict()}, tmp_path), noise(24, 139)
     with torch.no_grad():
         direct = model(torch.tensor(pixels).permute(2, 0, 1)[None] / 255)
@@ -171,5 +167,5 @@ def test_bad_files_are_named_and_run_no_code(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no such checkpoint"):
         load_upscaler(str(tmp_path / "absent.pth"))
     monkeypatch.setattr(networks, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install '\.\[sr\]'"):
+    with pytest.raises(InputError, match="pip install spandrel"):
         load_upscaler(saved(esrgan(), tmp_path))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from spandrel.architectures.SwinIR import SwinIR
 
 from tests.golden import seeded_tensor
 
@@ -43,6 +44,13 @@ def esrgan(width=8, colours=3):
     weights = _convolutions(shapes | {"conv_last": (colours, width)})
     weights["conv_last.bias"] += 0.5
     return weights
+
+
+def swinir(scale):
+    """A small network, since spandrel's code is the official one."""
+    torch.manual_seed(0)
+    sizes = dict(embed_dim=12, depths=[2], num_heads=[2], window_size=8)
+    return SwinIR(upscale=scale, upsampler="pixelshuffle", **sizes).eval()
 
 
 def _seeded(layers):
