@@ -32,7 +32,7 @@ augmentation = [
 ]
 train_pipeline = [*loading, *augmentation]
 test_pipeline = [
-    dict(type="LoadFrame"),
+    dict(type="LoadImageFromFile"),
     dict(type="ResizeToPatches", patches=920),
     dict(type="LoadMask"),
     dict(type="PackSegInputs"),

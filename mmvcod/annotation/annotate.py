@@ -11,7 +11,6 @@ from mmvcod.annotation.outputs import Summary, write_outputs
 from mmvcod.annotation.propagation import plan, propagate
 from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import Prompt
-from mmvcod.sam.refiner import Refiner
 
 
 def annotate(
@@ -41,7 +40,7 @@ def annotate(
         str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name
     )
     folder.save()
-    proposals.propose(folder, Refiner(model), weights, encoder)
+    proposals.propose(folder, model, weights, encoder)
 
     length, fingerprint = len(folder.frames), model.fingerprint()
     tracked: dict[str, set[int]] = {folder.main: set()}

@@ -7,8 +7,8 @@ from tqdm import tqdm
 from mmvcod.annotation.folder import AnnotationFolder, Tracked
 from mmvcod.apis import VCODInferencer
 from mmvcod.errors import InputError
+from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import digest, to_runs
-from mmvcod.sam.refiner import Refiner
 
 PROPOSAL = ""  # stored beside the objects' masks, under a name that none can have
 REACH = 24  # frames on each side of a prompt in which its masks replace proposals
@@ -16,16 +16,16 @@ REACH = 24  # frames on each side of a prompt in which its masks replace proposa
 
 def propose(
     folder: AnnotationFolder,
-    refiner: Refiner,
+    sam: Sam,
     weights: str | Path | None,
     encoder: str | Path | None = None,
 ) -> None:
     """Store a proposal for each frame that lacks one from these weights."""
     if weights:
         detector = VCODInferencer(
-            None, weights, str(refiner.sam.device), refiner=refiner, encoder=encoder
+            None, weights, str(sam.device), sam=sam, encoder=encoder
         )
-        folder.detector = digest([detector.loaded.fingerprint(), refiner.fingerprint()])
+        folder.detector = digest(detector.settings())
         folder.save()
     if folder.detector is None:
         return

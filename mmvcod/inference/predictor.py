@@ -21,6 +21,7 @@ from mmvcod.inference.streaming import ClipStreamer
 from mmvcod.media.scene_cuts import split_at_cuts
 from mmvcod.models.methods.default import CueSegmentor
 from mmvcod.models.methods.default.encoder import encoder_folder
+from mmvcod.sam.model import Sam
 from mmvcod.sam.refiner import Refiner as SamRefiner
 
 _NEEDED_SIDE = 960
@@ -43,7 +44,8 @@ class Predictor:
         upscaler: Enlarges each frame first; masks keep the source's size.
         refiner: Improves the model's maps, a window of frames at a time.
         refine: Whether SAM 2 is that refiner; by default only for the default detector.
-        sam: SAM 2's name on the Hugging Face hub, or its folder. It implies ``refine``.
+        sam: SAM 2's name on the Hugging Face hub, its folder, or a loaded one. It
+            implies ``refine``.
         encoder: A folder with the weights of the default detector's encoder.
         tta: Average over flips and scales.
         key_frames: Run the models only where the picture has changed enough, and
@@ -66,7 +68,7 @@ class Predictor:
         upscaler: Upscaler | None = None,
         refiner: Refiner | None = None,
         refine: bool | None = None,
-        sam: str | None = None,
+        sam: str | Sam | None = None,
         encoder: str | Path | None = None,
         tta: bool = False,
         key_frames: bool | None = None,
@@ -98,7 +100,7 @@ class Predictor:
         if refiner is None and (
             sam or (self._is_default if refine is None else refine)
         ):
-            refiner = SamRefiner(sam, device)
+            refiner = SamRefiner(sam, device, coarse_maps=self._is_default)
         self.upscaler, self.refiner = upscaler, refiner
         self._streamer = ClipStreamer(self.loaded, fast, overlap, upscaler)
 

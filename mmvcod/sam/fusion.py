@@ -54,7 +54,11 @@ def credible(tracks: list[Track]) -> list[Track]:
 
 
 def fuse(
-    values: np.ndarray, detections: Detections, tracks: list[Track], position: int
+    values: np.ndarray,
+    detections: Detections,
+    tracks: list[Track],
+    position: int,
+    is_coarse: bool,
 ) -> np.ndarray:
     """One frame's uint8 map, refined by the credible tracks of its window."""
     live = [track for track in tracks if holds(track.estimates[position])]
@@ -69,9 +73,8 @@ def fuse(
     # Where the two nearly agree, a good detector's edges are better than SAM 2's.
     # Where they seldom do, SAM 2 may well be following something else.
     support = max(track.support for track in tracks)
-    share = max(
-        detections.agreement(tracked) ** 3, (1 - support) * detections.peak / level
-    )
+    for_edges = detections.agreement(tracked) ** (3 if is_coarse else 1)
+    share = max(for_edges, (1 - support) * detections.peak / level)
     mixed = drawn + share * (values / np.float32(255 * level) - drawn)
     fused = ((mixed - _HAZE) / (_SOLID - _HAZE)).clip(0, 1) * (255 * level)
     for region in detections.trusted:

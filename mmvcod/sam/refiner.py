@@ -42,6 +42,7 @@ class Refiner:
     Args:
         sam: SAM 2's name on the Hugging Face hub, its folder, or a loaded one.
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
+        coarse_maps: The maps have no fine edges, so SAM 2's count for more.
 
     Attributes:
         window: Each run of this many frames is refined on its own.
@@ -49,11 +50,17 @@ class Refiner:
 
     window = 48
 
-    def __init__(self, sam: str | Sam | None = None, device: str | None = None) -> None:
+    def __init__(
+        self,
+        sam: str | Sam | None = None,
+        device: str | None = None,
+        coarse_maps: bool = False,
+    ) -> None:
+        self.coarse_maps = coarse_maps
         self.sam = sam if isinstance(sam, Sam) else Sam(sam, device)
 
     def fingerprint(self) -> str:
-        return digest([_METHOD, self.window, self.sam.fingerprint()])
+        return digest([_METHOD, self.window, self.coarse_maps, self.sam.fingerprint()])
 
     def __call__(
         self, pairs: Iterable[tuple[np.ndarray, np.ndarray]]
@@ -79,7 +86,7 @@ class Refiner:
             tracks = credible(_tracks(features, detections))
             _trust_what_lasts(detections)
         for position, found in enumerate(detections):
-            yield fuse(maps[position], found, tracks, position)
+            yield fuse(maps[position], found, tracks, position, self.coarse_maps)
 
 
 def _tracks(features: FeatureStore, frames: list[Detections]) -> list[Track]:

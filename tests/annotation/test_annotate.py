@@ -13,6 +13,7 @@ from mmvcod.apis import train_model
 from mmvcod.cli.main import main
 from mmvcod.inference.streaming import ClipStreamer
 from mmvcod.media.masks import read_mask
+from mmvcod.media.records import claim_folder
 from mmvcod.media.regions import iou
 from mmvcod.media.video_reader import VideoReader
 from mmvcod.media.video_writer import video_writer
@@ -242,3 +243,22 @@ def test_each_frame_goes_to_its_nearest_prompt_once(anchors, reach):
     found = sorted((at, abs(at - span.anchor)) for span in spans for at in span.frames)
     nearest = abs(np.arange(40)[:, None] - list(anchors)).min(axis=1)
     assert found == [(at, gap) for at, gap in enumerate(nearest) if gap <= reach]
+
+
+def test_a_sequence_of_the_first_release_goes_on_with_nothing_tracked(job, stand_in):
+    job.run(BOX, "--step=1")
+    path = job.path / "annotation.json"
+    record = json.loads(path.read_text())
+    record["choice"] = dict(start=0.0, end=None, step=1, fps=25.0)  # as 0.1.0 wrote it
+    path.write_text(json.dumps(record))
+    before, stand_in.encoded = job.matches(FOX), 0
+    assert job.run("--step=1") == 0
+    assert (job.matches(FOX), stand_in.encoded) == (before, 0)
+
+
+def test_a_second_writer_is_refused(job, capsys):
+    job.run()
+    with claim_folder(job.path, "annotate"):
+        assert job.run(BOX) == 1
+    assert "'mmvcod annotate'" in capsys.readouterr().err
+    assert not (job.path / "GT").exists()
