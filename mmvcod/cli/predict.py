@@ -67,7 +67,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run the models only where the picture has changed, and carry masks "
         "between by optical flow (default: only for the default detector)",
     )
-    add("--tta", action="store_true", help="average over flips and scales")
+    add(
+        "--tta",
+        action="store_true",
+        help="average over a flip and three scales, which takes six times as long",
+    )
     add("--overlap", type=int, metavar="N", help="frames that neighbouring clips share")
     add("--upscale", metavar="CKPT", help="enlarge small frames with this model first")
     add_speed_arguments(parser)
