@@ -104,7 +104,7 @@ class FastModel:
 @contextmanager
 def _without_tf32() -> Iterator[None]:
     """A GPU's convolutions otherwise keep only 10 bits of each fp32 mantissa."""
-    backends = torch.backends.cudnn, torch.backends.cuda.matmul
+    backends: tuple[Any, ...] = torch.backends.cudnn, torch.backends.cuda.matmul
     before = [backend.allow_tf32 for backend in backends]
     for backend in backends:
         backend.allow_tf32 = False

@@ -99,7 +99,7 @@ class _PackedConvolution:
         """The convolution; with a shortcut, ``relu(conv(x) + shortcut)``."""
         conv = self.conv
         if type(conv) is Conv2dSame:
-            x = pad_same(x, conv.kernel_size, conv.stride, conv.dilation)
+            x = pad_same(x, [*conv.kernel_size], [*conv.stride], [*conv.dilation])
         x = x.to(conv.weight.dtype).contiguous(memory_format=torch.channels_last)
         if shortcut is None and self._suits_winograd(x):
             return self._winograd(x)
@@ -113,8 +113,8 @@ class _PackedConvolution:
     def _pack(self, shape: torch.Size, by_rows: bool = False) -> list[Tensor]:
         kernels, geometry = [self.conv.weight.detach()], self.geometry
         if by_rows:
-            kernels = torch.einsum("pr,oirc->poic", _KERNEL_ROWS, kernels[0].double())
-            kernels, geometry = list(kernels.float()[:, :, :, None]), _ALONG_A_ROW
+            mixed = torch.einsum("pr,oirc->poic", _KERNEL_ROWS, kernels[0].double())
+            kernels, geometry = list(mixed.float()[:, :, :, None]), _ALONG_A_ROW
         return [
             _OPS._reorder_convolution_weight(kernel.contiguous(), *geometry, shape)
             for kernel in kernels
@@ -173,10 +173,10 @@ def _is_simple(block: Any) -> bool:
 
 
 def _fuse_bottleneck(block: Any) -> None:
-    if type(block) is Bottle2neck:
-        for conv in (block.conv1, *block.convs):
-            conv.forward.activation = "relu", [], ""
-    middle = _res2net_middle if type(block) is Bottle2neck else _resnet_middle
+    is_res2net = type(block) is Bottle2neck
+    for conv in (block.conv1, *block.convs) if is_res2net else ():
+        conv.forward.activation = "relu", [], ""
+    middle = _res2net_middle if is_res2net else _resnet_middle
     block.forward = partial(_bottleneck, block, middle)
 
 
@@ -190,7 +190,8 @@ def _resnet_middle(block: Any, x: Tensor) -> Tensor:
 
 
 def _res2net_middle(block: Any, x: Tensor) -> Tensor:
-    groups, outputs = x.split(block.width, 1), []
+    groups = x.split(block.width, 1)
+    outputs: list[Tensor] = []
     for group, conv in zip(groups, block.convs, strict=False):
         outputs.append(
             conv(group if block.is_first or not outputs else group + outputs[-1])

@@ -32,12 +32,17 @@ class ReceptiveFieldBlock(nn.Module):
     def __init__(self, in_channels: int, channels: int) -> None:
         super().__init__()
         self.branches = nn.ModuleList(
-            nn.Sequential(conv_norm(in_channels, channels, 1)) for _ in range(4)
+            [nn.Sequential(conv_norm(in_channels, channels, 1))]
         )
-        for branch, reach in zip(self.branches[1:], (3, 5, 7), strict=True):
-            branch.append(conv_norm(channels, channels, (1, reach)))
-            branch.append(conv_norm(channels, channels, (reach, 1)))
-            branch.append(conv_norm(channels, channels, 3, dilation=reach))
+        self.branches.extend(
+            nn.Sequential(
+                conv_norm(in_channels, channels, 1),
+                conv_norm(channels, channels, (1, reach)),
+                conv_norm(channels, channels, (reach, 1)),
+                conv_norm(channels, channels, 3, dilation=reach),
+            )
+            for reach in (3, 5, 7)
+        )
         self.join = conv_norm(4 * channels, channels, 3)
         self.shortcut = conv_norm(in_channels, channels, 1)
 

@@ -31,6 +31,11 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
             ``stretch="batch"``, ``test`` stretches each batch to 0..1 as a whole.
     """
 
+    backbone: Any
+    neck: Any
+    decode_head: Any
+    test_cfg: Any
+
     def __init__(self, clip: dict | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.align_corners: bool = getattr(

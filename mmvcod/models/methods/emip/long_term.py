@@ -56,8 +56,8 @@ class MotionMemory(nn.Module):
             )
             usable = F.pad(is_real[:, first:newest], (0, 1), value=True)
             mask = usable.repeat_interleave(query.shape[1], 1)[:, None, None]
-            tokens = (x.flatten(1, -2)[:, None] for x in (query, key, value))
-            read.append(F.scaled_dot_product_attention(*tokens, mask))
+            query, key, value = (x.flatten(1, -2)[:, None] for x in (query, key, value))
+            read.append(F.scaled_dot_product_attention(query, key, value, mask))
         found = torch.cat(read, 1).flatten(0, 1).mT.unflatten(2, frames.shape[2:])
         return self.reduce(torch.cat([found, self.own_value(frames)], 1))
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from mmseg.registry import MODELS
-from mmseg.utils import SampleList
+from mmseg.utils import SampleList, add_prefix
 from timm.layers import LayerNorm2d
 from torch import Tensor, nn
 
@@ -159,9 +159,10 @@ class EMIP(ClipSegmentor):
 
     def loss(self, inputs: Tensor, data_samples: SampleList) -> dict:
         levels, matched = self._head_inputs(self.encode_frames(inputs))
-        losses = self._decode_head_forward_train(levels, data_samples[::2])
+        losses = self.decode_head.loss(levels, data_samples[::2], self.train_cfg)
         frames = torch.cat([inputs[::2], inputs[1::2]])
-        return losses | dict(loss_flow=self.loss_flow(self.flow.flows(matched), frames))
+        flow = self.loss_flow(self.flow.flows(matched), frames)
+        return add_prefix(losses, "decode") | dict(loss_flow=flow)
 
     def from_stage_one(self, weights: Weights) -> Weights:
         """Of an image model, such as SLT-Net's, only the encoder is taken."""
