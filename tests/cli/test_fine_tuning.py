@@ -97,7 +97,7 @@ def test_a_checkpoints_training_pipeline_cannot_name_code(checkpoint, tmp_path):
         fine_tuning_config(tmp_path / "odd.pth", tmp_path)
 
 
-@pytest.mark.slow
+@pytest.mark.trial
 def test_the_default_detector_learns_a_site(shared_data, tmp_path):
     for name in ("rusty_spotted_cat_0", "hedgehog_3"):
         shutil.copytree(
@@ -107,5 +107,6 @@ def test_the_default_detector_learns_a_site(shared_data, tmp_path):
     cfg.work_dir = str(tmp_path / "run")
     cfg.train_dataloader.dataset.span = (0, 1 / 3)  # scores are on the last thirds
     result = fine_tune(cfg)
-    print(result)
-    assert result.after["cod/sm"] > result.before["cod/sm"]
+    before, after = result.before["cod/sm"], result.after["cod/sm"]
+    print(f"S-measure: {before:.3f} before, {after:.3f} after")
+    assert after > before
