@@ -54,7 +54,7 @@ def write_card(root: Path, bursts: int) -> Path:
         taken = datetime(2024, 1, 1) + timedelta(
             minutes=number // 3, seconds=number % 3
         )
-        time = {ExifTags.Base.DateTimeOriginal: f"{taken:%Y:%m:%d %H:%M:%S}"}
+        time = {int(ExifTags.Base.DateTimeOriginal): f"{taken:%Y:%m:%d %H:%M:%S}"}
         tags.get_ifd(ExifTags.IFD.Exif).update(time)
         Image.fromarray(frame).save(root / f"IMG_{number:04d}.JPG", exif=tags)
     return root

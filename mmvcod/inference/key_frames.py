@@ -32,7 +32,8 @@ def on_key_frames(
     frames: Iterable[np.ndarray], detect: Detector
 ) -> Iterator[np.ndarray]:
     """Yield a map for each RGB frame of one shot. ``detect`` sees only key frames."""
-    held, window = map(_held_copy, frames), []
+    held = map(_held_copy, frames)
+    window: list[tuple[np.ndarray, tuple[int, ...]]] = []
     while window := window + list(islice(held, WINDOW + TAIL - len(window))):
         length = WINDOW if len(window) == WINDOW + TAIL else len(window)
         shape = window[0][1]

@@ -29,7 +29,7 @@ class Detections:
         self.probability = small / np.float32(255)
         self.peak = float(self.probability.max())
         found = self.probability > max(self.peak / 2, _NOISE)
-        self.regions = cv2.connectedComponents(grown(found))[1] * found
+        self.regions: np.ndarray = cv2.connectedComponents(grown(found))[1] * found
         self.trusted: list[np.ndarray] = []
 
     def largest(self, count: int) -> list[np.ndarray]:

@@ -10,6 +10,7 @@ from mmvcod.sam.tracker import Estimate
 
 _HELD = 0.3  # SAM 2's confidence, below which it has lost the object
 _MIN_SUPPORT = 0.2  # below it, a track is the echo of a few stray detections
+_COARSE_SHARE = 0.35  # a coarse map shades the result, and SAM 2 decides its outline
 _HAZE, _SOLID = 0.1, 0.85  # shares of a mixed map that become 0 and 1
 
 
@@ -70,11 +71,12 @@ def fuse(
     level = max(detections.peak, *(track.level for track in live))
     drawn = _merged(live, masks, position, values.shape)
 
-    # Where the two nearly agree, a good detector's edges are better than SAM 2's.
-    # Where they seldom do, SAM 2 may well be following something else.
-    support = max(track.support for track in tracks)
-    for_edges = detections.agreement(tracked) ** (3 if is_coarse else 1)
-    share = max(for_edges, (1 - support) * detections.peak / level)
+    share = _COARSE_SHARE
+    if not is_coarse:
+        # Where the two nearly agree, a good detector's edges are better than SAM 2's.
+        # Where they seldom do, SAM 2 may well be following something else.
+        doubt = 1 - max(track.support for track in tracks)
+        share = max(detections.agreement(tracked), doubt * detections.peak / level)
     mixed = drawn + share * (values / np.float32(255 * level) - drawn)
     fused = ((mixed - _HAZE) / (_SOLID - _HAZE)).clip(0, 1) * (255 * level)
     for region in detections.trusted:

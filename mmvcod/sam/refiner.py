@@ -42,7 +42,7 @@ class Refiner:
     Args:
         sam: SAM 2's name on the Hugging Face hub, its folder, or a loaded one.
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
-        coarse_maps: The maps have no fine edges, so SAM 2's count for more.
+        coarse_maps: The maps have no fine edges, so SAM 2 alone draws them.
 
     Attributes:
         window: Each run of this many frames is refined on its own.
@@ -112,7 +112,7 @@ def _seeds(features: FeatureStore, frames: list[Detections]) -> Iterator[_Seed]:
         frame = frames[position]
         scale = np.tile(np.divide(features.shape, frame.shape)[::-1], 2)
         for region in frame.largest(_TRACKS):
-            prompt = Prompt(box=(bounding_box(region) * scale).tolist())
+            prompt = Prompt(box=(scale * bounding_box(region)).tolist())
             estimate = Tracker(features).prompt(position, prompt)
             mask = estimate.mask(frame.shape)
             if (fit := iou(mask, region) * estimate.confidence) >= _OBJECT:

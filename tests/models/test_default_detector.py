@@ -89,7 +89,7 @@ def outlined(appearance, motion):
 def test_two_animals_of_unequal_evidence_are_both_outlined():
     found = outlined(cue((3, 4.0), (16, 1.0), ground=-5.0), cue(ground=0.0))
     assert torch.equal(found > 0.4, cue((3, 1), (16, 1), ground=0)[0, 0].bool())
-    expected = torch.tensor([4.0, 1.0]).sigmoid()
+    expected = (4 * (torch.tensor([4.0, 1.0]) - 0.4)).sigmoid()
     torch.testing.assert_close(found[7, [4, 17]], expected, atol=0.01, rtol=0)
 
 

@@ -46,7 +46,7 @@ class RandomView(BaseTransform):
         size = frame.shape[1::-1]
         centre = np.random.uniform(0, size)
         angle = np.random.uniform(-self.degree, self.degree)
-        matrix = cv2.getRotationMatrix2D(centre.tolist(), angle, 1)
+        matrix: np.ndarray = cv2.getRotationMatrix2D(centre.tolist(), angle, 1)
         matrix[:, 2] += self.size / 2 - centre
 
         def view(pixels: np.ndarray, flags: int) -> np.ndarray:

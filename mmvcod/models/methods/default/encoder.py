@@ -71,7 +71,7 @@ class FrozenEncoder(nn.Module):
             else:
                 path = Path(folder).expanduser()
                 file = path if path.is_file() else path / _FILE
-            self.model.load_state_dict(load_file(file))
+            self.model.load_state_dict(load_file(str(file)))
         except Exception as error:  # the hub, safetensors and torch share no base
             cause = str(error).strip().partition("\n")[0].rstrip(":. ")
             raise InputError(

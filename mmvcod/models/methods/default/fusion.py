@@ -31,7 +31,7 @@ class CueFusion(nn.Module):
         self,
         motion_weight: float = 6.0,
         threshold: float = 3.5,
-        still_threshold: float = 0.2,
+        still_threshold: float = 0.4,
         outline: float = 0.6,
     ) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class CueFusion(nn.Module):
 
         # An animal may move in only a few frames. So those in which nothing moves
         # hardly count, and the others are averaged as a root mean square.
-        activity = motion.flatten(1).amax(1).clamp(_AT_REST, 1).square()
+        activity = motion.flatten(1).amax(1).clamp(_AT_REST, 1) ** 4
         motion = shared(motion.square(), weights * activity).sqrt()
         appearance = shared(appearance, weights)
         usual = motion.flatten(1).quantile(_USUAL_MOTION, dim=1)[:, None, None, None]

@@ -46,6 +46,10 @@ class CueSegmentor(ClipSegmentor):
         **kwargs: For ``ClipSegmentor``.
     """
 
+    backbone: nn.Module
+    neck: nn.Module
+    decode_head: nn.Module
+
     trains_on_frames = True
     onnx_obstacle = "its motion cue runs OpenCV's optical flow"
 
