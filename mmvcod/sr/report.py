@@ -30,7 +30,8 @@ tbody tr:nth-child(even) { background: #f4f4f4 }
 .text { text-align: left }
 .gallery th, .gallery td, th[colspan] { text-align: center }
 .gallery th, .gallery td { padding: 2px 4px; background: #fff }
-.gallery img { display: block; width: 144px; image-rendering: pixelated }
+.gallery img { display: block; width: clamp(96px, 10vw, 144px);
+               image-rendering: pixelated }
 .plot { max-width: 100% }
 .problems { background: #fdf0ed; padding: .8em 2em; overflow-wrap: anywhere }
 """

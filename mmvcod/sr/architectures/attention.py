@@ -36,10 +36,10 @@ class WindowAttention(nn.Module):
             part = qkv[:, rows, columns]
             h, w = map(min, part.shape[1:3], window)
             layout = "b (y h) (x w) t (n c) -> t (b y x) n (h w) c"
-            split = rearrange(part, layout, h=h, w=w, n=self.heads)
+            queries, keys, values = rearrange(part, layout, h=h, w=w, n=self.heads)
             mask = bias[:, :h, :w, :h, :w].reshape(1, self.heads, h * w, h * w)
             mixed[:, rows, columns] = rearrange(
-                F.scaled_dot_product_attention(*split, attn_mask=mask),
+                F.scaled_dot_product_attention(queries, keys, values, mask),
                 "(b y x) n (h w) c -> b (y h) (x w) (n c)",
                 b=len(qkv),
                 y=part.shape[1] // h,

@@ -67,8 +67,8 @@ class ContextAggregation(nn.Module):
         done: list[Tensor] = []
         for at, conv in enumerate(self.chain):
             # Its own quarter, the next one, and the last result, where they exist.
-            first, *others = *quarters[at : at + 2], *done[-1:]
-            done.append(conv(sum(others, first)))
+            others = [*quarters[at + 1 : at + 2], *done[-1:]]
+            done.append(conv(sum(others, quarters[at])))
         return self.smooth(x + self.gather(torch.cat(done, 1)))
 
 
