@@ -12,12 +12,13 @@ from mmvcod.data.layouts import find_sequences
 from mmvcod.datasets.camouflage import write_camouflage
 from mmvcod.engine.runs import test_model, train_model
 from mmvcod.errors import InputError
+from mmvcod.evaluation import SCORE_KEYS
 from mmvcod.media.drawing import side_by_side
 from mmvcod.media.files import write_json
 from mmvcod.media.images import read_frame, read_map, resize_to, write_image
 from mmvcod.media.masks import read_mask
 from mmvcod.media.records import claim_folder
-from mmvcod.media.video_writer import video_writer
+from mmvcod.media.video_writer import VideoWriter, video_writer
 from mmvcod.zoo.config_edits import set_data, set_max_iters
 from mmvcod.zoo.configs import load_config
 
@@ -74,7 +75,7 @@ def _run(
     frozen = _scores(cfg, out / "model.pth")
 
     pictures = list(_pictures(out))
-    with video_writer(out / "overlay.mp4") as video_file:
+    with video_writer(out / "overlay.mp4", VideoWriter) as video_file:
         for index, picture in enumerate(pictures):
             video_file.write(picture, index / _FPS, 1 / _FPS)
     write_image(out / "overlay.png", pictures[7])
@@ -95,11 +96,7 @@ def _check_ours(out: Path) -> None:
 
 def _scores(cfg: Config, checkpoint: Path, maps: Path | None = None) -> dict:
     metrics = test_model(cfg, checkpoint, out_dir=maps)
-    return {
-        key.removeprefix("cod/"): value
-        for key, value in metrics.items()
-        if key.startswith("cod/")
-    }
+    return {key: metrics[f"cod/{key}"] for key in (*SCORE_KEYS, "frames")}
 
 
 def _pictures(out: Path) -> Iterator[np.ndarray]:

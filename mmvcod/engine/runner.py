@@ -62,6 +62,7 @@ class ClipRunner(DistributedRunner):
         has_stepped: One batch has been through the model.
     """
 
+    model: Any
     _resume: bool
     _load_from: str | None
 

@@ -45,7 +45,7 @@ def replace_stock_parts(cfg: Config) -> None:
             parts.append(loop)
     for part in parts:
         if isinstance(part, dict) and "type" in part:
-            name = getattr(part["type"], "__name__", part["type"])
+            name = str(getattr(part["type"], "__name__", part["type"]))
             part["type"] = _REPLACEMENTS.get(name, part["type"])
 
 
