@@ -97,7 +97,7 @@ def small_version(entry):
         for step in loader.dataset.pipeline:
             if step.type in RESIZES:
                 step.scale = (side, side)
-            if "views" in step:  # long-term SLT-Net's
+            if cfg.model.type == "SLTNetLong" and "views" in step:
                 step.views = [1, 64 / side]
     return cfg, side
 
@@ -140,7 +140,7 @@ def test_a_network_takes_a_step_and_its_interfaces_agree(name, tmp_path, monkeyp
     np.testing.assert_allclose(KeepMaps.maps, maps, atol=1)
 
     resize = cfg.test_dataloader.dataset.pipeline[1]
-    if resize.type == "ResizeViews":  # an ONNX model makes its views from its input
+    if resize.type == "ResizeViews":  # ONNX makes the views from its input
         resize.views = [1]
         maps = streamed()
     export_model(weights, tmp_path / "model.onnx")

@@ -72,7 +72,9 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
     ) -> SampleList:
         options = self.test_cfg or {}
         if data_samples and options.get("stretch") == "batch":
-            extremes = tuple(torch.stack(seg_logits.aminmax()).float().sigmoid())
+            extremes = tuple(
+                torch.stack(seg_logits.detach().aminmax()).float().sigmoid()
+            )
             for sample in data_samples:
                 sample.set_metainfo(dict(stretch_range=extremes))
         if not data_samples or options.get("resize") != "probabilities":
