@@ -71,14 +71,19 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
         self, seg_logits: Tensor, data_samples: SampleList | None = None
     ) -> SampleList:
         options = self.test_cfg or {}
-        if data_samples and options.get("stretch") == "batch":
-            extremes = tuple(
-                torch.stack(seg_logits.detach().aminmax()).float().sigmoid()
-            )
-            for sample in data_samples:
-                sample.set_metainfo(dict(stretch_range=extremes))
-        if not data_samples or options.get("resize") != "probabilities":
-            return super().postprocess_result(seg_logits, data_samples)
+        if data_samples and options.get("resize") == "probabilities":
+            results = self._resize_probabilities(seg_logits, data_samples)
+        else:
+            results = super().postprocess_result(seg_logits, data_samples)
+        if options.get("stretch") == "batch":
+            extremes = torch.stack(seg_logits.detach().aminmax()).float().sigmoid()
+            for sample in results:  # set_metainfo would copy, which export cannot trace
+                sample.set_field(extremes, "stretch_range", field_type="metainfo")
+        return results
+
+    def _resize_probabilities(
+        self, seg_logits: Tensor, data_samples: SampleList
+    ) -> SampleList:
         for logits, sample in zip(seg_logits, data_samples, strict=True):
             unsized = sample.metainfo | dict(ori_shape=logits.shape[1:])
             (small,) = super().postprocess_result(
