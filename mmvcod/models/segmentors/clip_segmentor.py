@@ -76,7 +76,8 @@ class ClipSegmentor(EncoderDecoder, ClipModel):
         else:
             results = super().postprocess_result(seg_logits, data_samples)
         if options.get("stretch") == "batch":
-            extremes = torch.stack(seg_logits.detach().aminmax()).float().sigmoid()
+            extremes = torch.stack([seg_logits.min(), seg_logits.max()])
+            extremes = extremes.detach().float().sigmoid()
             for sample in results:  # set_metainfo would copy, which export cannot trace
                 sample.set_field(extremes, "stretch_range", field_type="metainfo")
         return results
