@@ -18,7 +18,7 @@ from mmvcod.media.files import write_json
 from mmvcod.media.images import read_frame, read_map, resize_to, write_image
 from mmvcod.media.masks import read_mask
 from mmvcod.media.records import claim_folder
-from mmvcod.media.video_writer import VideoWriter, video_writer
+from mmvcod.media.video_writer import video_writer
 from mmvcod.zoo.config_edits import set_data, set_max_iters
 from mmvcod.zoo.configs import load_config
 
@@ -75,7 +75,7 @@ def _run(
     frozen = _scores(cfg, out / "model.pth")
 
     pictures = list(_pictures(out))
-    with video_writer(out / "overlay.mp4", VideoWriter) as video_file:
+    with video_writer(out / "overlay.mp4") as video_file:
         for index, picture in enumerate(pictures):
             video_file.write(picture, index / _FPS, 1 / _FPS)
     write_image(out / "overlay.png", pictures[7])

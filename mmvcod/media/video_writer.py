@@ -1,7 +1,7 @@
 """Writing H.264 video that plays in a browser."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -134,8 +134,12 @@ class SlideWriter(VideoWriter):
 Writer = TypeVar("Writer", bound=VideoWriter)
 
 
+def video_writer(path: Path) -> AbstractContextManager[VideoWriter]:
+    return open_writer(path, VideoWriter)
+
+
 @contextmanager
-def video_writer(path: Path, kind: type[Writer] = VideoWriter) -> Iterator[Writer]:  # type: ignore[assignment]
+def open_writer(path: Path, kind: type[Writer]) -> Iterator[Writer]:
     """Write an MP4 of at least one frame, which appears at ``path`` when whole."""
     with (
         atomic_path(path) as partial,

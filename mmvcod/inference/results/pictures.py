@@ -13,7 +13,11 @@ from mmvcod.inference.frame_result import FrameResult
 from mmvcod.inference.results.files import overlay_file, preview_files
 from mmvcod.media.drawing import outlined
 from mmvcod.media.images import resize_to, write_image
-from mmvcod.media.video_writer import SlideWriter, VideoWriter, video_writer
+from mmvcod.media.video_writer import (
+    SlideWriter,
+    VideoWriter,
+    open_writer,
+)
 
 OVERLAY = "overlay.mp4"
 _VIDEO_SIDE = 1920  # every browser plays this; 4K would take longer than the model
@@ -76,7 +80,7 @@ def drawing(folder: Path, photos: bool, keeps_runs: bool) -> Iterator[Pictures]:
     path = folder / OVERLAY
     with ExitStack() as stack:
         kind = SlideWriter if photos else VideoWriter
-        video = stack.enter_context(video_writer(path, kind))
+        video = stack.enter_context(open_writer(path, kind))
         if keeps_runs and isinstance(video, SlideWriter):
             video.follow(stack.enter_context(av.open(str(path.absolute()))))
         yield Pictures(folder, video)
