@@ -9,7 +9,7 @@ from mmvcod.annotation.corrections import FrameFiles
 from mmvcod.annotation.folder import AnnotationFolder
 from mmvcod.annotation.outputs import Summary, write_outputs
 from mmvcod.annotation.propagation import plan, propagate
-from mmvcod.sam.model import Sam
+from mmvcod.sam.model import DETAILED, Sam
 from mmvcod.sam.prompts import Prompt
 
 
@@ -35,7 +35,7 @@ def annotate(
             return None
         if folder.main not in prompts:
             folder.main = next(iter(prompts))
-    model = Sam(sam or folder.sam, device)
+    model = Sam(sam or folder.sam, device, DETAILED)
     folder.sam = (
         str(Path(model.name).resolve()) if Path(model.name).is_dir() else model.name
     )

@@ -18,6 +18,7 @@ from mmvcod.sam.prompts import Prompt, digest, to_runs
 from mmvcod.sam.tracker import Tracker
 
 _HELD_CROPS = 32
+_RECENT = 4  # frames that SAM 2 attends to; its own 6 take longer
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ def propagate(folder: AnnotationFolder, sam: Sam, spans: list[Span]) -> int:
     features = FeatureStore(sam, folder.read_frame, folder.shape, _HELD_CROPS)
     for position, span in tqdm(steps, "tracking", leave=False, unit="mask", delay=1):
         if position == span.frames[0]:
-            trackers[span] = Tracker(features)
+            trackers[span] = Tracker(features, _RECENT)
             for at, prompt in span.prompts.items():
                 estimate = trackers[span].prompt(at, prompt)
             for at in span.recalled:

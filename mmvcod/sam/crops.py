@@ -6,7 +6,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-_CONTEXT = 2.2  # a crop's side, in lengths of its object
 _SMALLEST = 1 / 5  # of the frame's longer side, so that a small object cannot jump out
 _MARGIN = 0.1  # of a crop's side; an object that comes closer gets a new crop
 _OUTSIDE = -32.0  # the logit of what SAM 2 was not shown
@@ -28,9 +27,9 @@ class Crop(NamedTuple):
         return cls(0, 0, frame[1], frame[0], frame)
 
     @classmethod
-    def around(cls, box: Sequence[float], frame: Shape) -> "Crop":
-        """A square with room around the box, moved and cut to fit the frame."""
-        return cls._square(box, _side_for(box, frame), frame)
+    def around(cls, box: Sequence[float], frame: Shape, context: float) -> "Crop":
+        """A square of ``context`` times the box's length, fitted into the frame."""
+        return cls._square(box, _side_for(box, frame, context), frame)
 
     @classmethod
     def _square(cls, box: Sequence[float], side: float, frame: Shape) -> "Crop":
@@ -48,9 +47,11 @@ class Crop(NamedTuple):
     def widened(self) -> "Crop":
         return self._square(self[:4], 2 * max(self.shape), self.frame)
 
-    def suits(self, box: Sequence[float]) -> bool:
+    def suits(self, box: Sequence[float], context: float) -> bool:
         """Whether the box is well inside, and not lost in it."""
-        scale = max(self.shape) / min(_side_for(box, self.frame), max(self.frame))
+        scale = max(self.shape) / min(
+            _side_for(box, self.frame, context), max(self.frame)
+        )
         return scale < 1.5 and self.holds(box, _MARGIN)
 
     def holds(self, box: Sequence[float], margin: float) -> bool:
@@ -78,6 +79,6 @@ class Crop(NamedTuple):
         return pasted
 
 
-def _side_for(box: Sequence[float], frame: Shape) -> float:
+def _side_for(box: Sequence[float], frame: Shape, context: float) -> float:
     length = max(box[2] - box[0], box[3] - box[1])
-    return max(_CONTEXT * length, _SMALLEST * max(frame))
+    return max(context * length, _SMALLEST * max(frame))

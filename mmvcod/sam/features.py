@@ -11,7 +11,7 @@ from mmvcod.sam.model import Features, Sam
 
 
 class FeatureStore:
-    """Holds the features of the crops that were asked for last, 2.3 MB each.
+    """Holds the features of the crops that were asked for last, 2 to 4 MB each.
 
     Args:
         sam: The encoder.

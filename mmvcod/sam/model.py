@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -17,10 +17,23 @@ from mmvcod.errors import InputError, MissingFrameworkError
 Features = list[torch.Tensor]  # three levels, each (H*W, 1, C)
 
 DEFAULT_SAM = "facebook/sam2.1-hiera-tiny"
-# SAM 2 was trained on whole frames at 1024. A crop at this size shows an object in as
-# much detail, for a tenth of the time.
-_SIDE = 384
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class View(NamedTuple):
+    """How SAM 2 is shown an object. It was trained on whole frames at 1024.
+
+    Attributes:
+        side: The crop is resized to a square of this side.
+        context: The crop's side, in lengths of the object.
+    """
+
+    side: int
+    context: float
+
+
+QUICK = View(384, 2.2)  # for refining, whose rough boxes need room
+DETAILED = View(512, 1.6)  # for labels, at twice the time
 
 
 class Sam:
@@ -29,6 +42,7 @@ class Sam:
     Args:
         name: A model on the Hugging Face hub, or a folder.
         device: Such as ``cpu`` or ``cuda:1``. By default a GPU if there is one.
+        view: The crops that it works on.
 
     Attributes:
         side: Every picture is resized to a square of this side.
@@ -36,10 +50,13 @@ class Sam:
         quality: The IoU that the model expects of the mask it made last.
     """
 
-    def __init__(self, name: str | None = None, device: str | None = None) -> None:
+    def __init__(
+        self, name: str | None = None, device: str | None = None, view: View = QUICK
+    ) -> None:
+        self.view = view
         self.name = name or DEFAULT_SAM
         self.device = find_device(device)
-        self.model = _load(self.name).to(self.device)
+        self.model = _load(self.name, view.side).to(self.device)
         self._bf16 = choose_precision(self.device) == "bf16"
         if self._bf16 and self.device.type == "cpu":
             with _quiet():
@@ -80,7 +97,7 @@ class Sam:
         return [level.contiguous() for level in output.fpn_hidden_states]
 
 
-def _load(name: str) -> Any:
+def _load(name: str, side: int) -> Any:
     if find_spec("transformers") is None:
         raise MissingFrameworkError(
             "SAM 2 needs transformers. "
@@ -92,7 +109,7 @@ def _load(name: str) -> Any:
         with _quiet():
             loaded: Any = Sam2VideoModel.from_pretrained(
                 name,
-                config=_smaller(Sam2VideoConfig.from_pretrained(name)),
+                config=_smaller(Sam2VideoConfig.from_pretrained(name), side),
                 dtype=torch.float32,
                 use_safetensors=True,
                 output_loading_info=True,
@@ -106,9 +123,9 @@ def _load(name: str) -> Any:
     return model
 
 
-def _smaller(config: Any) -> Any:
-    """The same network for pictures of ``_SIDE``. No weight depends on the size."""
-    side = min(_SIDE, config.image_size)
+def _smaller(config: Any, side: int) -> Any:
+    """The same network for smaller pictures. No weight depends on the size."""
+    side = min(side, config.image_size)
     config.image_size = config.prompt_encoder_config.image_size = side
     config.vision_config.backbone_feature_sizes = [[side // n] * 2 for n in (4, 8, 16)]
     config.memory_attention_rope_feat_sizes = [side // 16] * 2

@@ -60,7 +60,15 @@ class Refiner:
         self.sam = sam if isinstance(sam, Sam) else Sam(sam, device)
 
     def fingerprint(self) -> str:
-        return digest([_METHOD, self.window, self.coarse_maps, self.sam.fingerprint()])
+        return digest(
+            [
+                _METHOD,
+                self.window,
+                self.coarse_maps,
+                self.sam.view,
+                self.sam.fingerprint(),
+            ]
+        )
 
     def __call__(
         self, pairs: Iterable[tuple[np.ndarray, np.ndarray]]

@@ -80,8 +80,9 @@ class Tracker:
 
     def _crop_for(self, position: int, box: Sequence[float]) -> Crop:
         known = (*self._features.crops(position), self._crop)
-        fitting = (crop for crop in known if crop.suits(box))
-        return next(fitting, None) or Crop.around(box, self._features.shape)
+        context = self._features.sam.view.context
+        fitting = (crop for crop in known if crop.suits(box, context))
+        return next(fitting, None) or Crop.around(box, self._features.shape, context)
 
     def _look(
         self, position: int, crop: Crop, segment: Callable[[Features, Crop], Answer]

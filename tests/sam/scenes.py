@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from mmvcod.media.images import resize_to
-from mmvcod.sam.model import Sam
+from mmvcod.sam.model import QUICK, Sam
 from mmvcod.sam.prompts import from_runs
 
 SHAPE = (64, 64)
@@ -29,7 +29,8 @@ class ColourSam(Sam):
     device = torch.device("cpu")
     encoded = 0
 
-    def __init__(self, name=None, device=None):
+    def __init__(self, name=None, device=None, view=QUICK):
+        self.view = view
         self.name = name or "colours"
 
     def fingerprint(self):

@@ -60,8 +60,8 @@ def test_the_crop_widens_for_a_jump_a_growth_and_a_return(track):
 )
 def test_a_crop_holds_its_box_and_pastes_back_in_place(left, top, width, height):
     box = [left, top, min(left + width, 640), min(top + height, 360)]
-    crop = Crop.around(box, SHAPE)
-    assert crop.suits(box)
+    crop = Crop.around(box, SHAPE, 1.6)
+    assert crop.suits(box, 1.6)
     mask = np.zeros(SHAPE, bool)
     mask[box[1] : box[3], box[0] : box[2]] = True
     assert np.array_equal(crop.paste(crop.cut(mask).astype("f4"), SHAPE) > 0, mask)
