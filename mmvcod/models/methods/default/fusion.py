@@ -88,10 +88,15 @@ def match_patches(descriptors: Tensor) -> tuple[Tensor, Tensor]:
     patches = patches - patches.mean(0)
     axes = torch.linalg.eigh(patches.T @ patches).eigenvectors[:, -_COMPONENTS:]
     by_frame = F.normalize(patches @ axes, dim=1).unflatten(0, (frames, -1))
-    # A frame at a time: all pairs at once would take gigabytes.
-    best = [(by_frame.flatten(0, 1) @ frame.T).max(dim=1) for frame in by_frame]
-    similarity = torch.stack([found.values for found in best], dim=1)
-    matches = torch.stack([found.indices for found in best], dim=1)
+    similarity = patches.new_empty(len(patches), frames)
+    matches = torch.empty_like(similarity, dtype=torch.long)
+    # A pair of frames at a time fits the cache. All at once would take gigabytes.
+    for at, frame in enumerate(by_frame):
+        rows = slice(at * len(frame), (at + 1) * len(frame))
+        for other, candidates in enumerate(by_frame):
+            similarity[rows, other], matches[rows, other] = (frame @ candidates.T).max(
+                1
+            )
     first_patch = torch.arange(frames, device=matches.device) * by_frame.shape[1]
     return matches + first_patch, (similarity / _TEMPERATURE).softmax(1)
 
