@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,14 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the real samples in ../shared/data are absent")
     return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def no_run_in_progress():
+    """Losses read a run's step from MMEngine's hub, which outlives each test."""
+    if logging := sys.modules.get("mmengine.logging"):
+        for key in ("iter", "max_iters"):
+            logging.MessageHub.get_current_instance().pop_info(key)
 
 
 @pytest.fixture
