@@ -74,10 +74,6 @@ class Tracker:
         crop = self._crop_for(position, self._box) if self._box else self._crop
         return self._look(position, crop, lambda seen, _: self._memory.follow(seen))
 
-    def undo(self) -> None:
-        """Forget the last frame, so that a prompt can take its place."""
-        self._memory.undo()
-
     def _crop_for(self, position: int, box: Sequence[float]) -> Crop:
         known = (*self._features.crops(position), self._crop)
         context = self._features.sam.view.context
