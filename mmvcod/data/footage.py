@@ -21,7 +21,8 @@ from mmvcod.data.results_records import ANNOTATION_RECORD as ANNOTATION_RECORD
 from mmvcod.errors import InputError, some
 from mmvcod.media.capture import PhotoTags, photo_tags
 from mmvcod.media.images import IMAGE_SUFFIXES, halvings, read_halved
-from mmvcod.media.video_reader import VideoReader, upright_shape
+from mmvcod.media.orientation import upright_shape
+from mmvcod.media.video_reader import VideoReader
 from mmvcod.media.video_sampling import every, sample_video
 
 

@@ -6,7 +6,9 @@ import numpy as np
 from av.container import InputContainer
 
 from mmvcod.errors import InputError
-from mmvcod.media.video_reader import VideoReader, is_mirrored, open_video, video_stream
+from mmvcod.media.colours import has_ordinary_colours
+from mmvcod.media.orientation import is_mirrored
+from mmvcod.media.video_reader import VideoReader, open_video, video_stream
 
 
 class DecordReader:
@@ -21,7 +23,10 @@ class DecordReader:
             ) from error
         self._decord = decord
         self._path = path
-        if is_mirrored(next(iter(VideoReader(path)))[2]):
+        _, _, first = next(iter(VideoReader(path)))
+        if not has_ordinary_colours(first):
+            raise InputError(f"{path}: decord misreads its colours. Use pyav.")
+        if is_mirrored(first):
             raise InputError(f"{path}: decord ignores its mirroring. Use pyav.")
         with open_video(path) as container:
             kind = container.format.name.split(",")[0]

@@ -1,10 +1,11 @@
 """Making grey frames of more than 8 bits visible, on one scale for a sequence."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from mmvcod.errors import InputError
 _SAMPLED = 16  # frames that set a sequence's scale
 _OUTLIERS = 0.01  # percent at each end, such as a sensor's dead pixels
 
+Frame = TypeVar("Frame")
 Reader = Callable[[Path], np.ndarray | None]
 
 
@@ -26,9 +28,25 @@ def to_visible(values: np.ndarray, path: Path, read_deep: Reader) -> np.ndarray:
     """
     folder = path.absolute().parent
     state = folder.stat().st_mtime_ns, _pattern(path), values.shape
-    black, white = _sequence_range(folder, *state, read_deep) or _range([values])
-    scaled = (np.nan_to_num(values, nan=black) - black) * (255 / (white - black))
-    return np.rint(scaled.clip(0, 255)).astype(np.uint8)
+    limits = _sequence_range(folder, *state, read_deep) or value_range([values])
+    return scaled(values, *limits)
+
+
+def scaled(values: np.ndarray, black: float, white: float) -> np.ndarray:
+    levels = (np.nan_to_num(values, nan=black) - black) * (255 / (white - black))
+    return np.rint(levels.clip(0, 255)).astype(np.uint8)
+
+
+def spread_over(frames: Iterable[Frame]) -> list[Frame]:
+    """Enough frames to set a scale, evenly spaced in a stream of unknown length."""
+    kept: list[Frame] = []
+    step = 1
+    for number, frame in enumerate(frames):
+        if number % step == 0:
+            kept.append(frame)
+        if len(kept) == 2 * _SAMPLED:
+            kept, step = kept[::2], 2 * step
+    return kept
 
 
 @lru_cache(maxsize=256)
@@ -44,10 +62,10 @@ def _sequence_range(
             values = read_deep(files[at])
             if values is not None and values.shape == shape:
                 frames.append(values)
-    return _range(frames) if frames else None
+    return value_range(frames) if frames else None
 
 
-def _range(frames: list[np.ndarray]) -> tuple[float, float]:
+def value_range(frames: list[np.ndarray]) -> tuple[float, float]:
     """The values for black and white: those of the bit depth, or a narrow band's."""
     values = np.concatenate([frame[np.isfinite(frame)] for frame in frames])
     if not values.size:

@@ -12,16 +12,10 @@ from typing import Any, NamedTuple
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
 from mmvcod.errors import InputError
 from mmvcod.media.decord_reader import DecordReader
-from mmvcod.media.video_reader import (
-    VideoReader,
-    open_video,
-    to_rgb,
-    video_stream,
-)
+from mmvcod.media.video_reader import VideoReader, open_video, video_stream
 
 VIDEO_BACKENDS = ("pyav", "decord")
 _READ_ON = 4  # a key frame this near is reached sooner without a seek
@@ -104,7 +98,7 @@ class _PyAVReader:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._converter = VideoReformatter()
+        self._to_rgb = VideoReader(path).to_rgb
         self._restart()
 
     def read(self, address: FrameAddress) -> np.ndarray:
@@ -121,7 +115,7 @@ class _PyAVReader:
                     f"{self._path}: frame {address.number} cannot be read again"
                 )
         assert self._frame is not None
-        return to_rgb(self._frame, self._converter)
+        return self._to_rgb(self._frame)
 
     def _advance(self, address: FrameAddress) -> bool:
         """Decode on to the frame, and say whether it is the one that was indexed."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,10 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from mmvcod.errors import InputError
-from mmvcod.media.colours import to_standard_rgb
+from mmvcod.media.colours import deep_grey, is_deep_grey, to_standard_rgb
+from mmvcod.media.grey_levels import scaled, spread_over, value_range
 from mmvcod.media.limits import FRAME_LIMIT, MAX_PIXELS, MAX_SIDE, check_frame_size
+from mmvcod.media.orientation import upright
 
 VIDEO_SUFFIXES = frozenset(
     {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".gif", ".ogv", ".mxf", ".dv"}
@@ -68,40 +71,6 @@ def video_stream(container: InputContainer) -> Any:
     return container.streams.best("video")
 
 
-def to_rgb(
-    frame: av.VideoFrame, converter: VideoReformatter, halvings: int = 0
-) -> np.ndarray:
-    """The frame's pixels, turned and mirrored as the file asks of players.
-
-    Each reader brings its own converter: PyAV's shared one keeps threads, and
-    hangs in a forked worker.
-    """
-    pixels = to_standard_rgb(frame, converter, halvings)
-    # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
-    a, b, c, d = _display_matrix(frame)
-    if abs(b) > abs(a):
-        pixels, a, d = pixels.swapaxes(0, 1), c, b
-    return np.ascontiguousarray(pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
-
-
-def upright_shape(frame: av.VideoFrame) -> tuple[int, int]:
-    a, b, _, _ = _display_matrix(frame)
-    shape = frame.height, frame.width
-    return shape[::-1] if abs(b) > abs(a) else shape
-
-
-def is_mirrored(frame: av.VideoFrame) -> bool:
-    a, b, c, d = _display_matrix(frame)
-    return a * d < b * c
-
-
-def _display_matrix(frame: av.VideoFrame) -> list[int]:
-    matrix = frame.side_data.get("DISPLAYMATRIX")
-    if matrix is None:
-        return [1, 0, 0, 1]
-    return np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]].tolist()
-
-
 class VideoReader:
     """Iterates over a file's frames as (seconds from the first, duration, frame).
 
@@ -120,6 +89,7 @@ class VideoReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # PyAV's shared converter keeps threads, and hangs in a forked worker.
         self._converter = VideoReformatter()
         self._reset()
         with open_video(path) as container:
@@ -165,7 +135,11 @@ class VideoReader:
     def to_rgb(self, frame: av.VideoFrame, halvings: int = 0) -> np.ndarray:
         """A frame's upright pixels, at ``1 / 2**halvings`` of its size."""
         try:
-            return to_rgb(frame, self._converter, halvings)
+            if is_deep_grey(frame):
+                limits = _grey_range(self.path, self.path.stat().st_mtime_ns)
+                grey = scaled(deep_grey(frame, self._converter, halvings), *limits)
+                return upright(np.dstack([grey] * 3), frame)
+            return upright(to_standard_rgb(frame, self._converter, halvings), frame)
         except av.FFmpegError as error:
             raise InputError(
                 f"{self.path}: FFmpeg cannot convert its colours ({error.strerror})"
@@ -266,6 +240,13 @@ class VideoReader:
             return unread * last.time_base > 3 * self.period
         missing = (container.duration or 0) / av.time_base - end
         return end > 0 and missing > max(_SHORTFALL, 2 * self.period)
+
+
+@lru_cache(maxsize=256)
+def _grey_range(path: Path, modified: int) -> tuple[float, float]:
+    """The values for black and white, the same for every frame of the file."""
+    converter, frames = VideoReformatter(), spread_over(VideoReader(path)._decode())
+    return value_range([deep_grey(frame, converter) for frame in frames])
 
 
 @contextmanager
