@@ -12,7 +12,7 @@ from mmvcod.data.pairing import broken_links, image_folders
 from mmvcod.data.sequences import Sequence
 from mmvcod.data.split_lists import own_lists
 from mmvcod.data.splits import describe_strays, in_no_split
-from mmvcod.data.video_sequences import counted_from_one, with_video_frames
+from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.errors import InputError, some
 from mmvcod.media.images import read_frame
 from mmvcod.media.masks import read_mask
@@ -79,9 +79,6 @@ def _video_faults(sequence: Sequence) -> Iterator[Finding]:
         with_video_frames(sequence)
     except InputError as error:
         yield Finding("video", str(error), True)
-    else:
-        if doubt := counted_from_one(sequence):
-            yield Finding("video", doubt, True)
 
 
 def _unpaired(sequence: Sequence) -> Iterator[Finding]:

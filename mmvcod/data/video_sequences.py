@@ -23,22 +23,14 @@ def with_video_frames(
                 f"to {len(addresses) - 1}, to pair with {sequence.video}"
             )
         masks[number] = frame.mask
-    if 2 in masks and (doubt := counted_from_one(sequence)):
-        raise InputError(doubt)
+    if 1 in masks and 0 not in masks:
+        raise InputError(
+            f"{sequence.mask_dir}: its masks start at 1, but a video's frames count "
+            f"from 0. If {masks[1]} shows the first frame, lower every number by 1. If "
+            "it shows the second, add a mask for frame 0 or remove this one."
+        )
     frames = [
         Frame(masks.get(number) or f"{number:06d}.png", masks.get(number))
         for number in range(len(addresses))
     ]
     return replace(sequence, frames=frames), dict(zip(frames, addresses, strict=True))
-
-
-def counted_from_one(sequence: Sequence) -> str | None:
-    """A message if a video's masks may be numbered from 1, which would shift them."""
-    first = sequence.labelled[0].mask if sequence.labelled else None
-    if not first or frame_number(first) != 1:
-        return None
-    return (
-        f"{sequence.mask_dir}: its masks start at 1, but a video's frames count from "
-        f"0. If {first} shows the first frame, lower every number by 1. If it shows "
-        "the second, add a mask for frame 0 or remove this one."
-    )

@@ -8,6 +8,7 @@ import pytest
 from mmvcod.cli.main import main
 from mmvcod.data.layouts import find_sequences
 from mmvcod.data.splits import select_split, units_of
+from mmvcod.data.video_sequences import with_video_frames
 from mmvcod.errors import InputError
 from tests import videos
 from tests.helpers import blob, grey, save, write_sequence
@@ -156,6 +157,8 @@ def test_a_videos_masks_numbered_from_1_are_found(numbers, tmp_path, capsys):
         save(tmp_path / f"fox/GT/{number:03}.png", videos.numbered(number - 1))
     status, text = check(tmp_path, capsys)
     assert status == 1 and "masks start at 1" in text
+    with pytest.raises(InputError, match="masks start at 1"):
+        with_video_frames(find_sequences(tmp_path)[0])
 
 
 def test_check_names_a_folder_that_nothing_reads(tmp_path, capsys):
