@@ -30,12 +30,12 @@ def find_device(name: str | None) -> torch.device:
 
 
 def has_onednn() -> bool:
-    return torch.backends.mkldnn.is_available() and _cpu_level() in ("AVX2", "AVX512")
+    return torch.backends.mkldnn.is_available() and cpu_level() in ("AVX2", "AVX512")
 
 
 def cpu_has_bf16() -> bool:
     """oneDNN also accepts bf16 on AVX-512 without it, and is then slower than fp32."""
-    if not has_onednn() or _cpu_level() != "AVX512":
+    if not has_onednn() or cpu_level() != "AVX512":
         return False
     native = getattr(torch.cpu, "_is_avx512_bf16_supported", None)  # from torch 2.5
     return bool(native and native())
@@ -64,5 +64,5 @@ def unfuse_attention(model: nn.Module) -> None:
             part.fused_attn = False  # type: ignore[assignment]
 
 
-def _cpu_level() -> str:
+def cpu_level() -> str:
     return torch.backends.cpu.get_cpu_capability()

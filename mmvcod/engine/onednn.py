@@ -1,55 +1,33 @@
 """Running layers on oneDNN directly, with packed weights and fused activations."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import torch
-import torch.nn.functional as F
 from timm.layers import Conv2dSame, pad_same
 from timm.models.pvt_v2 import MlpWithDepthwiseConv
 from timm.models.res2net import Bottle2neck
 from timm.models.resnet import Bottleneck
 from torch import Tensor, nn
 
-from mmvcod.engine.devices import has_onednn
+from mmvcod.engine.devices import cpu_level, has_onednn
 from mmvcod.engine.folding import CONVOLUTIONS, Slot
+from mmvcod.engine.winograd import by_rows, row_kernels
 
 _OPS = torch.ops.mkldnn
+_CONVOLVE: Any = _OPS._convolution_pointwise.default if has_onednn() else None
 _ACTIVATIONS = {nn.ReLU: "relu", nn.SiLU: "swish", nn.GELU: "gelu"}
 _SHAPES_KEPT = 6  # three views, in batches of two sizes
-_ALONG_A_ROW = (0, 1), (1, 1), (1, 1), 1  # padding, stride, dilation and groups
-# The three matrices of F(4, 3), from Lavin and Gray (CVPR 2016).
-_INPUT_ROWS = torch.tensor(
-    [
-        [4.0, 0, -5, 0, 1, 0],
-        [0, -4, -4, 1, 1, 0],
-        [0, 4, -4, -1, 1, 0],
-        [0, -2, -1, 2, 1, 0],
-        [0, 2, -1, -2, 1, 0],
-        [0, 4, 0, -5, 0, 1],
-    ]
-)
-_KERNEL_ROWS = (
-    torch.tensor(
-        [[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]
-    ).double()
-    / 24
-)
-_OUTPUT_ROWS = torch.tensor(
-    [
-        [1.0, 1, 1, 1, 1, 0],
-        [0, 1, -1, 2, -2, 0],
-        [0, 1, 1, 4, 4, 0],
-        [0, 1, -1, 8, -8, 1],
-    ]
-)
+_MANY_ROWS = 128
 
 
 def use_onednn(model: nn.Module) -> None:
-    """Pack the linear layers of a model on the CPU: twice as fast as MKL on AMD."""
+    """Pack the linear layers of a model on the CPU. MKL is slower on AMD's."""
     for part in model.modules() if has_onednn() else ():
         if type(part) is nn.Linear:
-            _pack_linear(part)
+            (_pack_as_convolution if cpu_level() == "AVX2" else _pack_linear)(part)
 
 
 def pack_convolutions(model: nn.Module, followers: dict[nn.Module, Slot]) -> None:
@@ -79,6 +57,23 @@ def _pack_linear(linear: Any) -> None:
     )
 
 
+def _pack_as_convolution(linear: Any) -> None:
+    """With AVX2, oneDNN's 1x1 convolution is a sixth faster than its linear layer."""
+    conv = nn.Conv2d(linear.in_features, linear.out_features, 1, device="meta")
+    conv.weight = nn.Parameter(linear.weight[..., None, None], False)
+    conv.bias = None if linear.bias is None else nn.Parameter(linear.bias, False)
+    packed, plain = _PackedConvolution(conv), linear.forward
+
+    def forward(x: Tensor) -> Tensor:
+        rows = x.reshape(1, -1, 1, x.shape[-1])
+        if rows.shape[1] < _MANY_ROWS:
+            return plain(x)
+        y = packed(rows.permute(0, 3, 1, 2))
+        return y.permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
+
+    linear.forward = forward
+
+
 def _is_plain(conv: Any) -> bool:
     """oneDNN pads only with zeros. A layer with its own ``forward`` keeps it."""
     zeros = conv.padding_mode == "zeros" and not isinstance(conv.padding, str)
@@ -89,74 +84,76 @@ class _PackedConvolution:
     """A convolution's ``forward``. torch's own reorders the weights at every call."""
 
     def __init__(self, conv: Any) -> None:
-        self.conv = conv
+        self.conv, self.weight, self.bias = conv, conv.weight.detach(), conv.bias
         self.geometry = conv.padding, conv.stride, conv.dilation, conv.groups
         self.activation: tuple = "none", [], ""
-        # The best layout of the weights depends on the input's shape.
-        self._packed = lru_cache(_SHAPES_KEPT)(self._pack)
+        # The best method, and the best layout of the weights, depend on the shape.
+        self._method = lru_cache(_SHAPES_KEPT)(self._choose)
+        self._layouts: WeakValueDictionary[tuple, Tensor] = WeakValueDictionary()
 
-    def __call__(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
+    def __call__(self, x: Tensor, *shortcut: Tensor) -> Tensor:
         """The convolution; with a shortcut, ``relu(conv(x) + shortcut)``."""
         conv = self.conv
         if type(conv) is Conv2dSame:
             x = pad_same(x, [*conv.kernel_size], [*conv.stride], [*conv.dilation])
-        x = x.to(conv.weight.dtype).contiguous(memory_format=torch.channels_last)
-        if shortcut is None and self._suits_winograd(x):
-            return self._winograd(x)
-        layer = self._packed(x.shape)[0], conv.bias, *self.geometry
-        if shortcut is None:
-            return _OPS._convolution_pointwise(x, *layer, *self.activation)
-        return _OPS._convolution_pointwise.binary(
-            x, shortcut.to(x.dtype), *layer, "add", None, "relu", [], ""
-        )
+        x = x.to(self.weight.dtype).contiguous(memory_format=torch.channels_last)
+        return self._method(x.shape, bool(shortcut))(x, *shortcut)
 
-    def _pack(self, shape: torch.Size, by_rows: bool = False) -> list[Tensor]:
-        kernels, geometry = [self.conv.weight.detach()], self.geometry
-        if by_rows:
-            mixed = torch.einsum("pr,oirc->poic", _KERNEL_ROWS, kernels[0].double())
-            kernels, geometry = list(mixed.float()[:, :, :, None]), _ALONG_A_ROW
-        return [
-            _OPS._reorder_convolution_weight(kernel.contiguous(), *geometry, shape)
-            for kernel in kernels
-        ]
-
-    def _suits_winograd(self, x: Tensor) -> bool:
-        """On narrow or small maps, its copies cost more than it saves."""
-        return (
-            x.dtype == torch.float32
-            and self.conv.kernel_size == (3, 3)
-            and self.geometry == ((1, 1), (1, 1), (1, 1), 1)
-            and self.activation[0] in ("none", "relu")
-            and min(self.conv.weight.shape[:2]) >= 64
-            and x[:, 0].numel() >= 400
-            and x.shape[2] >= 16
-        )
-
-    def _winograd(self, x: Tensor) -> Tensor:
-        """Winograd's F(4, 3) down the rows: six 1x3 products for four rows, not twelve.
-
-        oneDNN has no such kernel for AVX2, where it already runs at the CPU's limit.
-        """
-        count, channels, height, width = x.shape
-        rows = F.pad(x.permute(0, 2, 3, 1).flatten(2), (0, 0, 1, 1 + -height % 4))
-        bands = rows.unfold(1, 6, 4).mT  # (N, H/4, 6, W*C)
-        mixed = x.new_empty(6, *bands.shape[:2], width * channels)
-        for image, target in zip(bands, mixed.permute(1, 2, 0, 3), strict=True):
-            torch.bmm(_INPUT_ROWS.expand(len(image), 6, 6), image, out=target)
-        images = mixed.view(6, 1, -1, width, channels).permute(0, 1, 4, 2, 3)
-        products = []
-        for point, kernel in enumerate(self._packed(images[0].shape, True)):
-            bias = (
-                self.conv.bias if point == 1 else None
-            )  # every row adds this one once
-            product = _OPS._convolution_pointwise(
-                images[point], kernel, bias, *_ALONG_A_ROW, "none", [], ""
+    def _choose(self, shape: torch.Size, has_shortcut: bool) -> Callable[..., Tensor]:
+        if not has_shortcut and self._suits_winograd(shape):
+            return self._winograd()
+        layer = self._pack(self.weight, self.geometry, shape), self.bias, *self.geometry
+        if has_shortcut:
+            return lambda x, shortcut: _OPS._convolution_pointwise.binary(
+                x, shortcut.to(x.dtype), *layer, "add", None, "relu", [], ""
             )
-            products.append(product[0].permute(1, 2, 0).flatten(1))
-        y = _OUTPUT_ROWS @ torch.stack(products, 1)  # (N*H/4, 4, W*O)
-        y = y.view(count, -1, width, self.conv.out_channels)[:, :height]
-        y = y.permute(0, 3, 1, 2)
-        return y.relu_() if self.activation[0] == "relu" else y
+        return lambda x: _CONVOLVE(x, *layer, *self.activation)
+
+    def _pack(
+        self, kernel: Tensor, geometry: tuple, shape: torch.Size, point: int = -1
+    ) -> Tensor:
+        packed = _OPS._reorder_convolution_weight(kernel.contiguous(), *geometry, shape)
+        return self._layouts.setdefault((point, _layout(packed) or shape), packed)
+
+    def _suits_winograd(self, shape: torch.Size) -> bool:
+        """On narrow or small maps, its copies cost more than it saves."""
+        count, _, height, width = shape
+        side = self.conv.kernel_size[0]
+        return (
+            self.weight.dtype == torch.float32
+            and self.conv.kernel_size in ((3, 3), (5, 5))
+            and self.geometry == ((side // 2,) * 2, (1, 1), (1, 1), 1)
+            and self.activation[0] in ("none", "relu")
+            and min(self.weight.shape[:2]) >= (64 if side == 3 else 16)
+            and count * height * width >= 400
+            and height >= 16
+        )
+
+    def _winograd(self) -> Callable[[Tensor], Tensor]:
+        geometry = (0, self.conv.padding[1]), *self.geometry[1:]
+        kernels: list[Tensor] = []
+
+        def convolve(point: int, rows: Tensor) -> Tensor:
+            if not kernels:
+                kernels.extend(
+                    self._pack(kernel, geometry, rows.shape, at)
+                    for at, kernel in enumerate(row_kernels(self.weight))
+                )
+            bias = None if point else self.bias
+            return _CONVOLVE(rows, kernels[point], bias, *geometry, "none", [], "")
+
+        def whole(x: Tensor) -> Tensor:
+            y = by_rows(x, self.conv.kernel_size[0], convolve)
+            return y.relu_() if self.activation[0] == "relu" else y
+
+        return whole
+
+
+def _layout(packed: Tensor) -> bytes | None:
+    """Most shapes share a layout, and so one copy. Older torch does not tell it."""
+    if not hasattr(_OPS, "_get_mkldnn_serialized_md"):
+        return None
+    return _OPS._get_mkldnn_serialized_md(packed).numpy().tobytes()
 
 
 def _take_activation(conv: Any, slot: Slot) -> None:

@@ -9,7 +9,7 @@ from torch import nn
 from mmvcod.engine import devices
 from mmvcod.engine.fast_model import FastModel
 from mmvcod.engine.folding import fold_norms
-from mmvcod.engine.onednn import pack_convolutions
+from mmvcod.engine.onednn import pack_convolutions, use_onednn
 from mmvcod.errors import InputError
 from mmvcod.inference.loading import build_model
 from mmvcod.models import TimmEncoder
@@ -109,14 +109,26 @@ def test_timms_encoders_lose_their_norms_and_keep_their_features(name, options):
     assert not any(isinstance(part, nn.BatchNorm2d) for part in encoder.modules())
 
 
+@pytest.mark.parametrize("side", [3, 5])
 @settings(max_examples=12)
 @given(st.integers(1, 3), st.integers(14, 27), st.integers(22, 30), st.booleans())
-def test_a_wide_convolution_is_exact_at_any_size(count, height, width, relu):
-    layers = nn.Sequential(nn.Conv2d(64, 72, 3, padding=1), *[nn.ReLU()] * relu)
+def test_a_wide_convolution_is_exact_at_any_size(side, count, height, width, relu):
+    conv = nn.Conv2d(64, 72, side, padding=side // 2)
+    layers = nn.Sequential(conv, *[nn.ReLU()] * relu)
     x = torch.randn(count, 64, height, width)
     with torch.no_grad():
         expected, found = layers(x), rewritten(layers)(x)
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("bias", [True, False])
+def test_a_packed_linear_layer_is_exact_for_any_number_of_rows(bias):
+    layer = nn.Linear(48, 200, bias).requires_grad_(False)
+    use_onednn(layer)
+    for shape in ((3,), (2, 70), (1, 9, 100), (5000,), (2, 70)):
+        x = torch.randn(48, *shape).movedim(0, -1)
+        expected = nn.functional.linear(x, layer.weight, layer.bias)
+        torch.testing.assert_close(layer(x), expected, atol=1e-5, rtol=0)
 
 
 def test_the_logits_layer_runs_in_fp32_under_bf16(monkeypatch):
