@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from mmvcod.engine.checkpoints import weights_fingerprint
 from mmvcod.engine.devices import choose_precision, find_device
-from mmvcod.engine.onednn import use_onednn
 from mmvcod.errors import InputError, MissingFrameworkError
+from mmvcod.sam.fast_layers import speed_up
 
 Features = list[torch.Tensor]  # three levels, each (H*W, 1, C)
 
@@ -58,11 +58,8 @@ class Sam:
         self.device = find_device(device)
         self.model = _load(self.name, view.side).to(self.device)
         self._bf16 = choose_precision(self.device) == "bf16"
-        if self._bf16 and self.device.type == "cpu":
-            with _quiet():
-                self.model.set_attn_implementation(_register_blockwise_attention())
-        elif self.device.type == "cpu":
-            use_onednn(self.model)
+        if self.device.type == "cpu":
+            speed_up(self.model)
         self.side: int = self.model.config.image_size
         self.positions: Features = []
         self.quality = 0.0
@@ -143,24 +140,3 @@ def _quiet() -> Iterator[None]:
         yield
     finally:
         logging.set_verbosity(verbosity)
-
-
-def _register_blockwise_attention() -> str:
-    """On a CPU in bf16, plain products take half the time of torch's fused kernel."""
-    from transformers import AttentionInterface
-
-    def attend(
-        module: Any,
-        query: torch.Tensor,  # (B, heads, tokens, C), like key and value
-        key: torch.Tensor,
-        value: torch.Tensor,
-        scaling: float,
-        **unused: Any,
-    ) -> tuple[torch.Tensor, None]:
-        key, value = (tensor.bfloat16().contiguous() for tensor in (key, value))
-        blocks = (query * scaling).split(256, dim=2)
-        mixed = [(block @ key.mT).softmax(-1) @ value for block in blocks]
-        return torch.cat(mixed, dim=2).transpose(1, 2).contiguous(), None
-
-    AttentionInterface.register("mmvcod_blockwise", attend)
-    return "mmvcod_blockwise"

@@ -32,9 +32,9 @@ def random_sam(tmp_path_factory):
             backbone_config=transformers.Sam2HieraDetConfig(
                 hidden_size=8,
                 embed_dim_per_stage=[8, 16, 32, 64],
-                blocks_per_stage=[1, 1, 1, 1],
-                window_size_per_stage=[8, 4, 4, 2],
-                global_attention_blocks=[],
+                blocks_per_stage=[1, 1, 3, 2],
+                window_size_per_stage=[8, 4, 6, 3],  # the last two need padding
+                global_attention_blocks=[3],
             ),
             backbone_channel_list=[64, 32, 16, 8],
             backbone_feature_sizes=[[16, 16], [8, 8], [4, 4]],
@@ -78,7 +78,8 @@ def test_tracking_matches_transformers_in_bounded_memory(
     )
     session = processor.init_video_session(torch.tensor(FRAMES).float())
     processor.add_inputs_to_inference_session(session, 0, 1, **inputs)
-    outputs = sam.model.propagate_in_video_iterator(session, 0)
+    stock = transformers.Sam2VideoModel.from_pretrained(random_sam)
+    outputs = stock.propagate_in_video_iterator(session, 0)
     expected = [output.pred_masks[0, 0].numpy() for output in outputs]
 
     tracker = ObjectMemory(sam)
