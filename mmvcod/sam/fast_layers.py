@@ -8,7 +8,6 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from mmvcod.engine.allocator import keep_freed_memory
-from mmvcod.engine.onednn import use_onednn
 
 _QUERY_BLOCK = 256  # whose scores fit the cache
 
@@ -31,7 +30,6 @@ def speed_up(model: Any) -> None:
         for attention in (layer.self_attn, layer.cross_attn_image):
             if attention.num_attention_heads == 1:
                 attention.forward = partial(_memory_attention, attention)
-    use_onednn(model)
 
 
 def _merge(wide: Any, narrow: Any) -> None:

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from mmvcod.engine.checkpoints import weights_fingerprint
 from mmvcod.engine.devices import choose_precision, find_device
+from mmvcod.engine.onednn import use_onednn
 from mmvcod.errors import InputError, MissingFrameworkError
 from mmvcod.sam.fast_layers import speed_up
 
@@ -60,6 +61,8 @@ class Sam:
         self._bf16 = choose_precision(self.device) == "bf16"
         if self.device.type == "cpu":
             speed_up(self.model)
+            if not self._bf16:
+                use_onednn(self.model)
         self.side: int = self.model.config.image_size
         self.positions: Features = []
         self.quality = 0.0

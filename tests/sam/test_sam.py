@@ -93,6 +93,18 @@ def test_tracking_matches_transformers_in_bounded_memory(
     assert held[-1] == held[-6]
 
 
+def test_bf16_stays_close_to_fp32(random_sam, monkeypatch):
+    def tracked(precision):
+        monkeypatch.setattr(sam_module, "choose_precision", lambda device: precision)
+        sam = Sam(random_sam, "cpu")
+        memory = ObjectMemory(sam)
+        memory.prompt(sam.encode(FRAMES[0]), Prompt(to_runs(blob(0, SHAPE))), SHAPE)
+        return memory.follow(sam.encode(FRAMES[1]))[0]
+
+    exact, rounded = tracked("fp32"), tracked("bf16")
+    assert 0 < np.linalg.norm(rounded - exact) < 0.05 * np.linalg.norm(exact)
+
+
 def bytes_in(value):
     if isinstance(value, dict):
         return sum(map(bytes_in, value.values()))
