@@ -1,5 +1,7 @@
 """From appearance and motion on a clip's patches to a logit for each pixel."""
 
+from itertools import combinations_with_replacement
+
 import torch
 import torch.nn.functional as F
 from mmseg.registry import MODELS
@@ -88,15 +90,14 @@ def match_patches(descriptors: Tensor) -> tuple[Tensor, Tensor]:
     patches = patches - patches.mean(0)
     axes = torch.linalg.eigh(patches.T @ patches).eigenvectors[:, -_COMPONENTS:]
     by_frame = F.normalize(patches @ axes, dim=1).unflatten(0, (frames, -1))
-    similarity = patches.new_empty(len(patches), frames)
+    similarity = patches.new_empty(*by_frame.shape[:2], frames)
     matches = torch.empty_like(similarity, dtype=torch.long)
     # A pair of frames at a time fits the cache. All at once would take gigabytes.
-    for at, frame in enumerate(by_frame):
-        rows = slice(at * len(frame), (at + 1) * len(frame))
-        for other, candidates in enumerate(by_frame):
-            similarity[rows, other], matches[rows, other] = (frame @ candidates.T).max(
-                1
-            )
+    for at, other in combinations_with_replacement(range(frames), 2):
+        pairs = by_frame[at] @ by_frame[other].T
+        similarity[at, :, other], matches[at, :, other] = pairs.max(1)
+        similarity[other, :, at], matches[other, :, at] = pairs.max(0)
+    similarity, matches = similarity.flatten(0, 1), matches.flatten(0, 1)
     first_patch = torch.arange(frames, device=matches.device) * by_frame.shape[1]
     return matches + first_patch, (similarity / _TEMPERATURE).softmax(1)
 
