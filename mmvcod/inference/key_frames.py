@@ -1,131 +1,121 @@
 """Running the heavy models on key frames only, and carrying masks between them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+from typing import Any, Protocol
 
-import cv2
 import numpy as np
 
-from mmvcod.media.flow import (
-    correspondences,
-    grey_within,
-    lands_inside,
-    pixel_grid,
-    warp,
-)
-from mmvcod.media.images import resize_to
+from mmvcod.inference.extras import Refiner
+from mmvcod.media.carrying import FLOW_SIDE, KeyFrame, carry, unexplained
+from mmvcod.media.flow import grey_within
+from mmvcod.media.images import resize_to, shrunk_to
 
 _LONGEST_GAP = 6  # frames from one key frame to the next
-_FEWEST_GAPS = 23  # in a window, since a detector needs many views of the animal
-WINDOW = _FEWEST_GAPS * _LONGEST_GAP + 1  # frames that are handled together
+_FEWEST_GAPS = 16  # in a window, since a detector needs many views of the animal
+_SHORT_SHOT = 46  # frames, up to which every one is a key frame
+WINDOW = 23 * _LONGEST_GAP + 1  # frames that are handled together
 TAIL = 24  # a shot's last frames join the window before, if there are fewer than this
-_LARGEST_MOVE = 0.02  # of the longer side, against the scene, since the last key frame
-_LARGEST_PAN = 0.1
-_UNEXPLAINED = 24  # grey levels that differ even after following the flow
-_SHARE = 0.005  # of the frame, that may be past those limits
-_HELD_SIDE, _GREY_SIDE, _FLOW_SIDE = 1920, 960, 256
+_HELD_SIDE, _GREY_SIDE = 1920, 960
 
-Detector = Callable[[Iterator[np.ndarray]], Iterator[np.ndarray]]
+# How much of a frame may differ from both of its key frames, after following the flow.
+_OF_ANIMAL = 0.15  # of the area that animals cover in them
+_LEAST, _WITH_NO_ANIMAL = 0.0002, 0.003  # of the frame
+
+
+class Detector(Protocol):
+    """A model that encodes a prepared frame once, however often it is shown."""
+
+    def prepare(self, frame: np.ndarray, /) -> Any: ...
+
+    def maps(self, prepared: Iterable, /) -> Iterator[np.ndarray]: ...
 
 
 def on_key_frames(
-    frames: Iterable[np.ndarray], detect: Detector
+    frames: Iterable[np.ndarray], detector: Detector, refiner: Refiner | None = None
 ) -> Iterator[np.ndarray]:
-    """Yield a map for each RGB frame of one shot. ``detect`` sees only key frames."""
-    held = map(_held_copy, frames)
+    """Yield a map for each RGB frame of one shot. The models see only key frames."""
+    held = ((shrunk_to(frame, _HELD_SIDE), frame.shape) for frame in frames)
     window: list[tuple[np.ndarray, tuple[int, ...]]] = []
     while window := window + list(islice(held, WINDOW + TAIL - len(window))):
         length = WINDOW if len(window) == WINDOW + TAIL else len(window)
-        shape = window[0][1]
-        for values in _maps_of_window([frame for frame, _ in window[:length]], detect):
+        shape, pictures = window[0][1], [frame for frame, _ in window[:length]]
+        for values in _maps_of_window(pictures, detector, refiner):
             yield resize_to(values, shape)
-        del window[:length]
+        del window[:length], pictures
 
 
-def _held_copy(frame: np.ndarray) -> tuple[np.ndarray, tuple[int, ...]]:
-    """A copy, since a camera may reuse its buffer, and the frame's own size."""
-    scale = min(_HELD_SIDE / max(frame.shape), 1)
-    size = [max(round(side * scale), 1) for side in frame.shape[1::-1]]
-    return cv2.resize(frame, size, interpolation=cv2.INTER_AREA), frame.shape[:2]
-
-
-def _maps_of_window(frames: list[np.ndarray], detect: Detector) -> Iterator[np.ndarray]:
+def _maps_of_window(
+    frames: list[np.ndarray], detector: Detector, refiner: Refiner | None
+) -> Iterator[np.ndarray]:
     greys = [grey_within(frame, _GREY_SIDE) for frame in frames]
-    keys = _choose(greys)
-    maps = zip(keys, detect(frames[at] for at in keys), strict=True)
-    start, before = next(maps)
-    yield before
-    for end, after in maps:
+    found = _detect(frames, greys, detector)
+    maps: Iterable[np.ndarray] = found.values()
+    if refiner:
+        maps = _refined([(frames[at], values) for at, values in found.items()], refiner)
+    keys = zip(found, map(KeyFrame, (greys[at] for at in found), maps), strict=True)
+    start, before = next(keys)
+    yield before.values
+    for end, after in keys:
         for at in range(start + 1, end):
-            progress = (at - start) / (end - start)
-            yield carry(
-                greys[at], (greys[start], before), (greys[end], after), progress
-            )
-        yield after
+            yield carry(greys[at], before, after, (at - start) / (end - start))
+        yield after.values
         start, before = end, after
 
 
-def _choose(greys: list[np.ndarray]) -> list[int]:
-    """The key frames' positions, among them the first and the last."""
-    last = len(greys) - 1
-    longest_gap = min(last // _FEWEST_GAPS, _LONGEST_GAP)
-    small = [grey_within(grey, _FLOW_SIDE) for grey in greys]
-    keys = [0]
-    for at in range(1, last + 1):
-        is_due = at == last or at - keys[-1] >= longest_gap
-        if is_due or _has_changed(small[keys[-1]], small[at]):
-            keys.append(at)
-    return keys
+def _detect(
+    frames: list[np.ndarray], greys: list[np.ndarray], detector: Detector
+) -> dict[int, np.ndarray]:
+    """The key frames' maps, by position.
 
-
-def _has_changed(key: np.ndarray, frame: np.ndarray) -> bool:
-    """Whether some part of the frame is more than flow can carry from the key frame."""
-    matches = correspondences(frame, key, fast=True)
-    flow = (matches - pixel_grid(*key.shape)) / max(key.shape)
-    pan = np.median(flow[::4, ::4], axis=(0, 1))
-    is_far = cv2.magnitude(*cv2.split(flow - pan)) > _LARGEST_MOVE
-    is_far &= cv2.blur(cv2.absdiff(frame, key), (5, 5)) > 4  # flow is noise elsewhere
-    is_new = cv2.blur(cv2.absdiff(frame, warp(key, matches)), (7, 7)) > _UNEXPLAINED
-    is_new &= lands_inside(matches) > 0
-    return bool(np.hypot(*pan) > _LARGEST_PAN or (is_far | is_new).mean() > _SHARE)
-
-
-def carry(
-    grey: np.ndarray,
-    before: tuple[np.ndarray, np.ndarray],
-    after: tuple[np.ndarray, np.ndarray],
-    progress: float,
-) -> np.ndarray:
-    """The map of a frame between two (grey frame, map) pairs, moved by optical flow.
-
-    Args:
-        grey: The frame, which may be smaller than the maps.
-        before: The earlier key frame.
-        after: The later one.
-        progress: From 0 at the earlier to 1 at the later.
+    Evenly spaced ones come first. They show how large the animals are, and so how
+    much change matters.
     """
-    result = cv2.addWeighted(before[1], 1 - progress, after[1], progress, 0)
-    either = cv2.max(before[1], after[1])
-    left, top, width, height = cv2.boundingRect((either > either.max() // 8).view("u1"))
-    if not width:
-        return result
-    margin = max(width, height) // 4 + round(2 * _LARGEST_MOVE * max(result.shape))
-    corners = [
-        (top - margin, left - margin),
-        (top + height + margin, left + width + margin),
-    ]
-    shares = np.clip(np.divide(corners, result.shape), 0, 1)
+    last = len(frames) - 1
+    gap = min(last // _FEWEST_GAPS, _LONGEST_GAP) if last >= _SHORT_SHOT else 1
+    even = {at: detector.prepare(frames[at]) for at in [*range(0, last, gap), last]}
+    found = dict(zip(even, detector.maps(even.values()), strict=True))
+    if gap == 1:
+        return found
+    small, keys = [grey_within(grey, FLOW_SIDE) for grey in greys], [0]
+    for start, end in pairwise(even):
+        tolerance = _tolerance(found[start], found[end])
+        keys += [*_needed_between(small, start, end, tolerance), end]
+    if len(keys) == len(even):
+        return found
+    prepared = (even.pop(at, None) or detector.prepare(frames[at]) for at in keys)
+    return dict(zip(keys, detector.maps(prepared), strict=True))
 
-    def part(pixels: np.ndarray) -> np.ndarray:
-        (top, left), (bottom, right) = np.rint(shares * pixels.shape).astype(int)
-        return pixels[top : max(bottom, top + 1), left : max(right, left + 1)]
 
-    here, target, moved = grey_within(part(grey), _FLOW_SIDE), part(result), []
-    for key, values in (before, after):
-        there = grey_within(part(key), _FLOW_SIDE)
-        flow = correspondences(here, there) - pixel_grid(*here.shape)
-        flow *= np.divide(target.shape, here.shape)[::-1].astype("f4")
-        matches = pixel_grid(*target.shape) + cv2.resize(flow, target.shape[::-1])
-        moved.append(warp(part(values), matches))
-    target[:] = cv2.addWeighted(moved[0], 1 - progress, moved[1], progress, 0)
-    return result
+def _tolerance(*maps: np.ndarray) -> float:
+    areas = [np.mean(values > 127) for values in maps if values.max() > 127]
+    return max(_OF_ANIMAL * min(areas), _LEAST) if areas else _WITH_NO_ANIMAL
+
+
+def _needed_between(
+    greys: list[np.ndarray], start: int, end: int, tolerance: float
+) -> list[int]:
+    """Halve the gap between two key frames until they explain each frame in it."""
+
+    def is_explained(at: int) -> bool:
+        nearer, farther = sorted((start, end), key=lambda key: abs(key - at))
+        new = unexplained(greys[at], greys[nearer])
+        if new.mean() > tolerance:
+            new &= unexplained(greys[at], greys[farther])
+        return bool(new.mean() <= tolerance)
+
+    if all(map(is_explained, range(start + 1, end))):
+        return []
+    middle = (start + end) // 2
+    before = _needed_between(greys, start, middle, tolerance)
+    return [*before, middle, *_needed_between(greys, middle, end, tolerance)]
+
+
+def _refined(
+    pairs: list[tuple[np.ndarray, np.ndarray]], refiner: Refiner
+) -> Iterator[np.ndarray]:
+    """In windows of equal length, so that no few frames are left on their own."""
+    length = math.ceil(len(pairs) / math.ceil(len(pairs) / refiner.window))
+    for start in range(0, len(pairs), length):
+        yield from refiner(pairs[start : start + length])

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from mmvcod.engine.fast_model import FastModel
 from mmvcod.errors import InputError
 from mmvcod.inference.extras import Refiner, Upscaler
 from mmvcod.inference.frame_result import FrameResult
-from mmvcod.inference.key_frames import TAIL, WINDOW, Detector, on_key_frames
+from mmvcod.inference.key_frames import TAIL, WINDOW, on_key_frames
 from mmvcod.inference.loading import load_model
 from mmvcod.inference.resting import LONGEST_REST, keep_resting_animals, small_copy
 from mmvcod.inference.streaming import ClipStreamer
@@ -168,21 +167,20 @@ class Predictor:
     ) -> Iterator[np.ndarray]:
         if stretch and not (self.refiner or self.key_frames or self._is_default):
             return self._streamer(frames, stretch=True)
-        detect: Detector = self._detect
-        if self.key_frames:
-            detect = partial(on_key_frames, detect=detect)
         if not self._is_default:
-            return detect(frames)
-        return keep_resting_animals(_paired(frames, detect, small_copy))
+            return self._detect(frames)
+        return keep_resting_animals(_paired(frames, self._detect, small_copy))
 
     def _detect(self, frames: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+        if self.key_frames:
+            return on_key_frames(frames, self._streamer, self.refiner)
         if self.refiner is None:
             return self._streamer(frames)
         return self.refiner(_paired(frames, self._streamer, np.array))
 
 
 def _paired(
-    frames: Iterator[np.ndarray], detect: Detector, copy: Callable
+    frames: Iterator[np.ndarray], detect: Callable, copy: Callable
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """A copy of each frame with its map, since a camera may reuse its buffer."""
     waiting: deque[np.ndarray] = deque()  # tee() would keep frames in blocks of 57

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from mmvcod.media.flow import grey_within
+from mmvcod.media.flow import correlation, grey_within
 
 LONGEST_REST = 750  # frames, or 30 s of video; it bounds what a resumed run repeats
 _SEEN_FRAMES = 5  # in a row, before a region is trusted to be an animal
@@ -34,11 +34,7 @@ class _Animal:
         inside = cv2.resize(self.values, now.shape[::-1]) > 127
         if inside.sum() < 4:
             return False
-        first, second = (
-            pixels[inside] - pixels[inside].mean() for pixels in (self.appearance, now)
-        )
-        spread = np.linalg.norm(first) * np.linalg.norm(second)
-        return bool((first * second).sum() > _SAME * spread)
+        return correlation(self.appearance[inside], now[inside]) > _SAME
 
 
 def small_copy(frame: np.ndarray) -> np.ndarray:
@@ -104,7 +100,7 @@ def _appearance(
         slice(part.start * own // full, -(-part.stop * own // full))
         for part, own, full in zip(window, frame.shape, shape, strict=True)
     )
-    return grey_within(frame[rows, columns], _PATCH_SIDE).astype(np.float32)
+    return grey_within(frame[rows, columns], _PATCH_SIDE)
 
 
 def _meet(first: Window, second: Window) -> bool:

@@ -23,7 +23,7 @@ from mmvcod.models.segmentors.contract import Features
 
 
 @dataclass(eq=False)
-class _Frame:
+class PreparedFrame:
     pixels: Tensor  # uint8 at the model's size, so that little goes to a GPU
     sample: SegDataSample
     features: Features = ()  # each with one row
@@ -55,16 +55,24 @@ class ClipStreamer:
 
         With ``stretch``, each map is stretched to 0..255 before it is rounded.
         """
-        prepared = map(self._prepare, frames)
+        return self.maps(map(self.prepare, frames), stretch)
+
+    def maps(
+        self, prepared: Iterable[PreparedFrame], stretch: bool = False
+    ) -> Iterator[np.ndarray]:
+        """The same for prepared frames, which keep their features for another call."""
         phases = [
-            self._maps(phase, stretch) for phase in _dealt(prepared, self.clip.stride)
+            self._maps_of_phase(phase, stretch)
+            for phase in _dealt(prepared, self.clip.stride)
         ]
         for phase in cycle(phases):
             if (found := next(phase, None)) is None:
                 return
             yield found
 
-    def _maps(self, frames: Iterable[_Frame], stretch: bool) -> Iterator[np.ndarray]:
+    def _maps_of_phase(
+        self, frames: Iterable[PreparedFrame], stretch: bool
+    ) -> Iterator[np.ndarray]:
         for clip in self.clip.cut(frames, self.overlap):
             if clip.owned:
                 with self.fast.running():
@@ -76,14 +84,14 @@ class ClipStreamer:
                         maps = probability_maps(s.seg_logits.data for s in samples)
                 yield from maps
 
-    def _prepare(self, frame: np.ndarray) -> _Frame:
+    def prepare(self, frame: np.ndarray) -> PreparedFrame:
         seen = self.upscaler(frame) if self.upscaler else frame
         bgr = cv2.cvtColor(seen, cv2.COLOR_RGB2BGR)
         shapes = dict(img_shape=bgr.shape[:2], ori_shape=frame.shape[:2])
         packed = self._pipeline(dict(img=bgr, **shapes))
-        return _Frame(packed["inputs"], packed["data_samples"])
+        return PreparedFrame(packed["inputs"], packed["data_samples"])
 
-    def _encode(self, distinct: Iterable[_Frame]) -> None:
+    def _encode(self, distinct: Iterable[PreparedFrame]) -> None:
         frames = [frame for frame in distinct if not frame.features]
         if not frames:
             return
@@ -99,7 +107,7 @@ class ClipStreamer:
             frame.sample = batch["data_samples"][at]
             frame.input_size = batch["inputs"].shape[2:]
 
-    def _decode(self, clip: Clip[_Frame]) -> Iterator[SegDataSample]:
+    def _decode(self, clip: Clip[PreparedFrame]) -> Iterator[SegDataSample]:
         levels = zip(*(frame.features for frame in clip.items), strict=True)
         features = tuple(torch.cat(level) for level in levels)
         logits = self.model.decode_clip(features, clip.items[0].input_size)
@@ -110,12 +118,14 @@ class ClipStreamer:
                 yield sample
 
 
-def _dealt(frames: Iterator[_Frame], count: int) -> list[Iterator[_Frame]]:
+def _dealt(
+    frames: Iterable[PreparedFrame], count: int
+) -> list[Iterator[PreparedFrame]]:
     """Deal a stream out to ``count`` streams in turn, reading it only on demand."""
-    queues: list[deque[_Frame]] = [deque() for _ in range(count)]
+    queues: list[deque[PreparedFrame]] = [deque() for _ in range(count)]
     arrivals = zip(frames, cycle(queues))
 
-    def drain(own: deque[_Frame]) -> Iterator[_Frame]:
+    def drain(own: deque[PreparedFrame]) -> Iterator[PreparedFrame]:
         while True:
             while not own:
                 frame, queue = next(arrivals, (None, own))

@@ -5,6 +5,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from mmvcod.media.images import shrunk_to
+
 _GRID = 12  # pixels between the flow vectors that the camera's motion is fitted to
 _MIN_SIDE = 48  # DIS refuses, or crashes on, pictures that are much smaller
 
@@ -12,9 +14,7 @@ _MIN_SIDE = 48  # DIS refuses, or crashes on, pictures that are much smaller
 def grey_within(pixels: np.ndarray, side: int) -> np.ndarray:
     """An RGB or grey picture in grey, at most ``side`` long and fit for the flow."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
-    scale = min(side / max(grey.shape), 1)
-    size = [max(round(length * scale), _MIN_SIDE) for length in grey.shape[::-1]]
-    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+    return shrunk_to(grey, side, _MIN_SIDE)
 
 
 def correspondences(
@@ -47,8 +47,16 @@ def warp(pixels: np.ndarray, matches: np.ndarray) -> np.ndarray:
     return cv2.remap(pixels, matches, None, cv2.INTER_LINEAR, None, border)  # type: ignore[call-overload]
 
 
+def correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """How alike two sets of grey levels are, from -1 to 1. Flat ones give 0."""
+    first, second = (part.astype(np.float32) - part.mean() for part in (first, second))
+    spread = np.linalg.norm(first) * np.linalg.norm(second)
+    return float((first * second).sum() / (spread + 1))
+
+
 @lru_cache(4)
 def pixel_grid(height: int, width: int) -> np.ndarray:
-    grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype("f4")
+    grid = np.empty((height, width, 2), np.float32)
+    grid[..., 0], grid[..., 1] = np.arange(width), np.arange(height)[:, None]
     grid.flags.writeable = False
     return grid

@@ -151,6 +151,13 @@ def resize_to(pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(pixels, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
 
 
+def shrunk_to(pixels: np.ndarray, side: int, shortest: int = 1) -> np.ndarray:
+    """A copy that is at most ``side`` long, and at least ``shortest`` wide."""
+    scale = min(side / max(pixels.shape[:2]), 1)
+    size = [max(round(length * scale), shortest) for length in pixels.shape[1::-1]]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
 def encode_image(pixels: np.ndarray, suffix: str) -> bytes:
     """A grey or RGB uint8 array in the format that the suffix names."""
     if pixels.ndim == 3:

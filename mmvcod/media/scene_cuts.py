@@ -1,10 +1,12 @@
 """Telling a cut between two shots from fast motion or a change of light."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 import cv2
 import numpy as np
+
+from mmvcod.media.flow import correlation
 
 _THUMBNAIL = (160, 120)
 _CHANGED = 8  # grey levels; at a cut, most pixels change by more
@@ -49,28 +51,29 @@ def _differ(first: np.ndarray, second: np.ndarray) -> bool:
         cv2.equalizeHist(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY))
         for small in (first, second)
     )
-    shares = [_surviving(first, second), _surviving(second, first)]
-    known = [share for share in shares if share is not None]
-    return bool(known) and max(known) < _SURVIVING
+    has_corners = False
+    for share in chain(_surviving(first, second), _surviving(second, first)):
+        if share >= _SURVIVING:
+            return False
+        has_corners = True
+    return has_corners
 
 
-def _surviving(first: np.ndarray, second: np.ndarray) -> float | None:
-    """The share of corners that can be tracked there and back, if there are any."""
+def _surviving(first: np.ndarray, second: np.ndarray) -> Iterator[float]:
+    """The share of corners that can be tracked there and back, from two guesses."""
     corners = cv2.goodFeaturesToTrack(first, 150, 0.01, 5)
     if corners is None or len(corners) < _MIN_CORNERS:
-        return None
+        return
     shift = cv2.phaseCorrelate(first.astype(np.float32), second.astype(np.float32))[0]
-    best = 0.0
     for guess in np.array([(0, 0), shift], np.float32):
         there = _track(first, second, corners, guess)
         back = _track(second, first, there, -guess)
         returned = np.linalg.norm(back - corners, axis=2)[:, 0] < 1
         alike = [
-            _correlation(first, second, start, end) > 0.75
+            correlation(_patch(first, start), _patch(second, end)) > 0.75
             for start, end in zip(corners[returned, 0], there[returned, 0], strict=True)
         ]
-        best = max(best, sum(alike) / len(corners))
-    return best
+        yield sum(alike) / len(corners)
 
 
 def _track(
@@ -82,13 +85,5 @@ def _track(
     )[0]
 
 
-def _correlation(
-    first: np.ndarray, second: np.ndarray, start: np.ndarray, end: np.ndarray
-) -> float:
-    before, after = (
-        cv2.getRectSubPix(picture, (15, 15), centre.tolist()).astype(np.float32)
-        for picture, centre in ((first, start), (second, end))
-    )
-    before, after = before - before.mean(), after - after.mean()
-    spread = np.linalg.norm(before) * np.linalg.norm(after)
-    return float((before * after).sum() / (spread + 1))
+def _patch(picture: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    return cv2.getRectSubPix(picture, (15, 15), centre.tolist())

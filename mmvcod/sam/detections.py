@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mmvcod.media.images import shrunk_to
 from mmvcod.media.regions import iou
 
 _SIDE = 640  # regions are compared at no more than this size
@@ -22,10 +23,8 @@ class Detections:
     """
 
     def __init__(self, values: np.ndarray) -> None:
-        scale = min(_SIDE / max(values.shape), 1)
-        height, width = (max(round(side * scale), 1) for side in values.shape)
-        small = cv2.resize(values, (width, height), interpolation=cv2.INTER_AREA)
-        self.shape = height, width
+        small = shrunk_to(values, _SIDE)
+        self.shape = small.shape
         self.probability = small / np.float32(255)
         self.peak = float(self.probability.max())
         found = self.probability > max(self.peak / 2, _NOISE)

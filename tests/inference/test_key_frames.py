@@ -14,10 +14,14 @@ class Oracle:
 
     def __init__(self, frames, masks):
         self.positions = {frame.tobytes(): at for at, frame in enumerate(frames)}
-        self.masks, self.shown = masks, []
+        self.masks, self.shown, self.prepared = masks, [], []
 
-    def __call__(self, frames):
-        self.shown.append([self.positions[frame.tobytes()] for frame in frames])
+    def prepare(self, frame):
+        self.prepared.append(self.positions[frame.tobytes()])
+        return [self.prepared[-1]]
+
+    def maps(self, prepared):
+        self.shown.append([at for (at,) in prepared])
         return (grey(self.masks[at]) for at in self.shown[-1])
 
 
@@ -47,16 +51,40 @@ def test_carried_masks_follow_generated_camouflage():
     )
     oracle = Oracle(frames, masks)
     maps = list(on_key_frames(frames, oracle))
-    assert len(oracle.shown[0]) <= 50
+    assert len(oracle.prepared) <= 30
     assert min(iou(a > 127, b) for a, b in zip(maps, masks, strict=True)) > 0.95
 
 
-def test_fast_motion_gets_more_key_frames_than_rest():
-    frames, masks = walk([10] * 127 + list(range(20, 200, 12)))
+@pytest.mark.parametrize("side", [30, 12])
+@pytest.mark.parametrize("rest", [124, 127])
+def test_fast_motion_gets_more_key_frames_than_rest(rest, side):
+    frames, masks = walk([10] * rest + list(range(20, 200, 12)), side)
     oracle = Oracle(frames, masks)
     maps = list(on_key_frames(frames, oracle))
-    assert oracle.shown == [[*range(0, 127, 6), *range(127, 142)]]
+    assert [at for at in oracle.shown[-1] if at <= 120] == [*range(0, 121, 6)]
+    assert oracle.shown[-1][-15:] == [*range(rest, rest + 15)]
+    assert sorted(oracle.prepared) == oracle.shown[-1]
+    assert min(iou(a > 127, b) for a, b in zip(maps, masks, strict=True)) > 0.95
+
+
+def test_a_visit_between_two_key_frames_is_seen():
+    frames, masks = walk([None] * 62 + [20, 90, 160] + [None] * 60)
+    maps = list(on_key_frames(frames, Oracle(frames, masks)))
     assert np.array_equal(np.greater(maps, 127), masks)
+
+
+def test_the_refiner_gets_windows_of_one_length():
+    class Inverter:
+        window, lengths = 10, ()
+
+        def __call__(self, pairs):
+            self.lengths += (len(pairs),)
+            return (255 - values for _, values in pairs)
+
+    (frames, masks), refiner = walk([10] * 21), Inverter()
+    maps = list(on_key_frames(frames, Oracle(frames, masks), refiner))
+    assert refiner.lengths == (7, 7, 7)
+    assert np.array_equal(np.less(maps, 127), masks)
 
 
 @pytest.mark.parametrize(
