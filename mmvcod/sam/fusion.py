@@ -1,5 +1,6 @@
 """Weighing SAM 2's tracks against a detector's maps."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -50,8 +51,22 @@ def holds(estimate: Estimate) -> bool:
 
 
 def credible(tracks: list[Track]) -> list[Track]:
-    best = max((track.support for track in tracks), default=0)
-    return [track for track in tracks if track.support >= max(best / 2, _MIN_SUPPORT)]
+    return [track for track in tracks if track.support >= needed_support(tracks)]
+
+
+def untracked(tracks: list[Track], frames: list[Detections]) -> float:
+    """The share of frames that show something else: the most support it could get."""
+    shown, peaks = 0.0, sum(frame.peak for frame in frames if frame.regions.any())
+    for position, frame in enumerate(frames):
+        rest = frame.regions > 0
+        for track in credible(tracks):
+            rest &= ~frame.touched_by(track.estimates[position].mask(frame.shape))
+        shown += frame.peak * rest.any()
+    return shown / peaks
+
+
+def needed_support(tracks: Iterable[Track]) -> float:
+    return max([_MIN_SUPPORT, *(track.support / 2 for track in tracks)])
 
 
 def fuse(

@@ -11,18 +11,20 @@ from mmvcod.media.regions import bounding_box, iou
 from mmvcod.media.scene_cuts import split_at_cuts
 from mmvcod.sam.detections import Detections
 from mmvcod.sam.features import FeatureStore
-from mmvcod.sam.fusion import Track, credible, fuse, overlap
+from mmvcod.sam.fusion import Track, credible, fuse, needed_support, overlap, untracked
 from mmvcod.sam.model import Sam
 from mmvcod.sam.prompts import Prompt, digest
-from mmvcod.sam.tracker import Estimate, Tracker
+from mmvcod.sam.tracker import Tracker
 
-_METHOD = 2  # raise it with any change to the maps, so that old ones are not resumed
+_METHOD = 3  # raise it with any change to the maps, so that old ones are not resumed
 _TRACKS = 3
+_TRIAL = 7  # frames, after which the track of a further object may be given up
 _KEPT_REGIONS = 16
 _CHECKED_FRAMES = 12  # of a window, on which detections are tried as prompts
 _WORTH_A_LOOK = 0.1  # the probability below which a window is left as it is
 _OBJECT = 0.3  # the IoU of a region with SAM 2's mask, times SAM 2's confidence
 _EXPLAINED = 0.8  # the IoU with a track, above which another would add nothing
+_AGREED = 0.75  # the support that is about as much as a coarse map can give
 _RECENT = 2  # half the time of SAM 2's own 6, for about 0.01 of IoU
 
 
@@ -91,24 +93,38 @@ class Refiner:
             features = FeatureStore(
                 self.sam, frames.__getitem__, shape, 2 * self.window
             )
-            tracks = credible(_tracks(features, detections))
+            agreed = _AGREED if self.coarse_maps else 1
+            tracks = credible(_tracks(features, detections, agreed))
             _trust_what_lasts(detections)
         for position, found in enumerate(detections):
             yield fuse(maps[position], found, tracks, position, self.coarse_maps)
 
 
-def _tracks(features: FeatureStore, frames: list[Detections]) -> list[Track]:
-    """Follow the most trusted detection, then those that no track yet explains."""
+def _tracks(
+    features: FeatureStore, frames: list[Detections], agreed: float
+) -> list[Track]:
+    """Follow the most trusted detection, then those that no track yet explains.
+
+    An object whose track has a support above ``agreed`` gets no second one.
+    """
     tracks: dict[_Seed, Track] = {}
+    tries = 0
     for seed in sorted(_seeds(features, frames), key=lambda seed: -seed.trust):
-        is_new = len(tracks) < _TRACKS
+        is_new, is_another = tries < _TRACKS, bool(tracks)
         for earlier, track in tracks.items():
             mask = track.estimates[seed.position].mask(frames[seed.position].shape)
+            is_same = mask.any() and overlap(mask, seed.mask)
             is_near = abs(seed.position - earlier.position) < len(frames) / 4
             is_new &= iou(mask, seed.mask) <= _EXPLAINED
-            is_new &= not (is_near and mask.any() and overlap(mask, seed.mask))
+            is_new &= not (is_same and (is_near or track.support > agreed))
+            is_another &= not is_same
+        needed = needed_support(tracks.values()) if is_another else 0
+        if is_new and is_another:
+            is_new = untracked([*tracks.values()], frames) >= needed
         if is_new:
-            tracks[seed] = Track.of(_follow(features, seed, len(frames)), frames)
+            tries += 1
+            if new := _follow(features, seed, frames, needed):
+                tracks[seed] = new
     return list(tracks.values())
 
 
@@ -130,17 +146,25 @@ def _seeds(features: FeatureStore, frames: list[Detections]) -> Iterator[_Seed]:
                 yield _Seed(trust, position, prompt, mask)
 
 
-def _follow(features: FeatureStore, seed: _Seed, length: int) -> list[Estimate]:
+def _follow(
+    features: FeatureStore, seed: _Seed, frames: list[Detections], needed: float
+) -> Track | None:
+    """Track outwards from a seed, or give up if it starts far below ``needed``."""
     start = seed.position
-    found = {}
-    with tqdm(None, "SAM 2: tracking", length - 1, leave=False, delay=1) as bar:
-        for positions in (range(start + 1, length), range(start - 1, -1, -1)):
-            tracker = Tracker(features, _RECENT)
-            found[start] = tracker.prompt(start, seed.prompt)
-            for position in positions:
-                found[position] = tracker.follow(position)
-                bar.update()
-    return [found[position] for position in range(length)]
+    backward, forward = (Tracker(features, _RECENT) for _ in range(2))
+    backward.prompt(start, seed.prompt)
+    found = {start: forward.prompt(start, seed.prompt)}
+
+    def so_far() -> Track:
+        done = sorted(found)
+        return Track.of([found[at] for at in done], [frames[at] for at in done])
+
+    outwards = sorted(range(len(frames)), key=lambda at: abs(at - start))[1:]
+    for position in tqdm(outwards, "SAM 2: tracking", leave=False, delay=1):
+        if len(found) == _TRIAL and so_far().support < needed / 2:
+            return None
+        found[position] = (forward if position > start else backward).follow(position)
+    return so_far()
 
 
 def _trust_what_lasts(frames: list[Detections]) -> None:

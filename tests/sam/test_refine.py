@@ -1,3 +1,5 @@
+from itertools import product
+
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from mmvcod.cli.main import main
 from mmvcod.media.images import read_map, resize_to, write_image
 from mmvcod.media.regions import iou
 from mmvcod.media.video_writer import video_writer
+from mmvcod.sam.tracker import Tracker
 from tests.helpers import grey, save
 from tests.sam.scenes import BLUE, GREEN, RED, scene, square
 
@@ -41,6 +44,32 @@ def test_a_stray_detection_is_not_spread():
 def test_the_object_seen_most_wins_over_the_one_seen_first():
     result = refined([LEAF, *FOX[1:]])
     assert np.array_equal(result, [LEAF | FOX[0], *FOX[1:]])
+
+
+@pytest.fixture
+def followed(monkeypatch):
+    """The position of each frame that a tracker is asked to follow."""
+    positions, follow = [], Tracker.follow
+    monkeypatch.setattr(
+        Tracker, "follow", lambda self, at: positions.append(at) or follow(self, at)
+    )
+    return positions
+
+
+def test_what_one_frame_alone_shows_beside_an_animal_is_not_tracked(followed):
+    seen = [fox | (LEAF & (at == 4)) for at, fox in enumerate(FOX)]
+    refined(seen)
+    assert len(followed) == len(FOX) - 1
+
+
+def test_tracks_of_passing_specks_are_given_up_early(followed):
+    fox, specks = square(4, 4, 16), [square(9 * n, 44, 8) for n in range(7)]
+    colours = [*product((0, 250), (0, 125, 250), [250]), GREEN]
+    frames = [scene((fox, RED), *zip(specks, colours, strict=True))] * 20
+    maps = (grey(fox) + grey(specks[at % 7]) // 5 * 3 for at in range(20))
+    found = list(Refiner()(zip(frames, maps, strict=True)))
+    assert len(followed) == 19 + 2 * 6
+    assert np.array_equal(np.greater(found, 200), [fox] * 20)
 
 
 def test_two_animals_are_both_kept():
