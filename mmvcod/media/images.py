@@ -19,7 +19,7 @@ IMAGE_SUFFIXES = frozenset(
     {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".bmp", ".tif", ".tiff"}
     | {".webp", ".avif", ".jp2", ".pgm", ".ppm", *_HEIF_SUFFIXES}
 )
-_JPEG_END = b"\xff\xd9"
+JPEG_END = b"\xff\xd9"
 _JPEG_BLOCK = 16  # rows
 
 
@@ -128,7 +128,7 @@ def _ended_jpeg(path: Path) -> Image.Image:
     """
     data = path.read_bytes().rstrip(b"\xff")
     image, other = (
-        Image.open(BytesIO(data + filling + _JPEG_END)) for filling in (b"", b"Z" * 512)
+        Image.open(BytesIO(data + filling + JPEG_END)) for filling in (b"", b"Z" * 512)
     )
     whole = np.s_[: max(image.height - _JPEG_BLOCK - 1, 1)]  # colour blends by a row
     if not np.array_equal(np.asarray(image)[whole], np.asarray(other)[whole]):

@@ -13,7 +13,7 @@ from mmvcod.errors import InputError
 from mmvcod.media.files import atomic_path
 from mmvcod.media.images import is_deep, open_image, to_8bit
 from mmvcod.media.masks import GREY_TOLERANCE, MAX_LABELS, holds_labels
-from mmvcod.media.png import read_plain_png
+from mmvcod.media.plain_images import read_plain_png
 
 _RANGE_KEY = "probability_range"
 _SAMPLED = 64  # maps that decide how a method's folder is read

@@ -8,7 +8,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from mmvcod.errors import InputError
 from mmvcod.media.images import is_deep, open_image, to_8bit
-from mmvcod.media.png import read_plain_png
+from mmvcod.media.plain_images import read_plain_png
 
 GREY_THRESHOLD = 128  # PySODMetrics' and the MATLAB toolboxes' cut
 MAX_LABELS = 32  # more levels than this make a grey map, not a label map

@@ -7,7 +7,7 @@ from mmseg.registry import TRANSFORMS
 
 from mmvcod.media.images import read_frame, resize_to
 from mmvcod.media.masks import mask_shape, read_mask
-from mmvcod.media.png import read_plain_png
+from mmvcod.media.plain_images import read_plain_jpeg, read_plain_png
 from mmvcod.media.video_frames import read_video_frame
 
 UNLABELLED = 255  # mmseg's ignore_index
@@ -20,8 +20,10 @@ def load_pixels(info: dict, shape: tuple[int, ...] | None) -> np.ndarray:
     """
     if info.get("video_frame"):
         return read_video_frame(info["video_frame"])
-    plain = read_plain_png(info["img_path"], "RGB")
-    return read_frame(info["img_path"], shape) if plain is None else plain
+    path = info["img_path"]
+    plain = read_plain_png(path, "RGB")
+    plain = read_plain_jpeg(path) if plain is None else plain
+    return read_frame(path, shape) if plain is None else plain
 
 
 @TRANSFORMS.register_module()
@@ -37,7 +39,8 @@ class LoadFrame(BaseTransform):
         shape = mask_shape(mask) if mask else None
         frame = load_pixels(results, shape)
         frame = resize_to(frame, shape or frame.shape)
-        results["img"] = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR)
+        own = frame if frame.flags.owndata else None  # then nothing else holds it
+        results["img"] = cv2.cvtColor(frame, cv2.COLOR_RGB2BGR, own)
         results["img_shape"] = results["ori_shape"] = frame.shape[:2]
         return results
 

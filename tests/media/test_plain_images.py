@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from mmvcod.media.masks import read_mask
-from mmvcod.media.png import read_plain_png
+from mmvcod.media.plain_images import read_plain_jpeg, read_plain_png
 from tests.helpers import blob, grey, save
 
 
@@ -29,3 +29,25 @@ def test_a_damaged_png_is_left_to_the_general_reader(damage, tmp_path):
     rest = b"" if damage == "cut off" else bytes(40) + data[half + 40 :]
     path.write_bytes(data[:half] + rest)
     assert read_plain_png(path, "L") is None
+
+
+@pytest.mark.parametrize("subsampling", [0, 1, 2])
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_has_pillows_pixels(subsampling, progressive, tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, (45, 61, 3), np.uint8)
+    options = dict(subsampling=subsampling, progressive=progressive)
+    path = save(tmp_path / "a.jpg", pixels, **options)
+    assert np.array_equal(read_plain_jpeg(path), Image.open(path))
+
+
+def test_a_turned_grey_or_cut_off_jpeg_is_left_to_the_general_reader(tmp_path):
+    pixels, turned = np.zeros((32, 32, 3), np.uint8), Image.Exif()
+    turned[0x0112] = 6
+    cut_off = save(tmp_path / "a.jpg", pixels)
+    cut_off.write_bytes(cut_off.read_bytes()[:-6])
+    for path in (
+        cut_off,
+        save(tmp_path / "b.jpg", pixels, exif=turned),
+        save(tmp_path / "c.jpg", pixels[..., 0]),
+    ):
+        assert read_plain_jpeg(path) is None
