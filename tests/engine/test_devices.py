@@ -76,9 +76,9 @@ def test_a_failed_rank_does_not_wait_for_the_others(monkeypatch, clips_root, tmp
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads OpenMP's report")
-def test_waiting_threads_do_not_spin():
-    env = {k: v for k, v in os.environ.items() if k != "OMP_WAIT_POLICY"}
+def test_waiting_threads_spin_only_briefly():
+    env = {k: v for k, v in os.environ.items() if "OMP_" not in k}
     env["OMP_DISPLAY_ENV"] = "VERBOSE"
     code = "import mmvcod, torch; torch.ones(99, 999).exp()"
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True)
-    assert re.search(rb"(GOMP_SPINCOUNT|KMP_BLOCKTIME) ?= ?'?0", done.stderr)
+    assert re.search(rb"GOMP_SPINCOUNT = '1000'|KMP_BLOCKTIME ?= ?'?0", done.stderr)
