@@ -108,7 +108,7 @@ def test_a_video_file_with_masks(tmp_path):
     with video_writer(tmp_path / "owl" / "clip.mp4") as video:
         for at, (frame, mask) in enumerate(clip(pan=2)):
             video.write(frame, at, 1)
-            if at % 2:
+            if at % 2 == 0:
                 save(tmp_path / "owl" / "GT" / f"{at}.png", mask)
     [stats] = profile_dataset(tmp_path, "made").videos
     assert (stats.frames, stats.masks) == (6, 3)
