@@ -8,8 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from mmvcod.engine.allocator import keep_freed_memory
-
-_QUERY_BLOCK = 256  # whose scores fit the cache
+from mmvcod.models.layers.attention import attend
 
 
 def speed_up(model: Any) -> None:
@@ -61,7 +60,7 @@ def _hiera_block(block: Any, x: Tensor, **unused: Any) -> Tensor:
         tokens = part.transpose(2, 3).flatten(3, 4).flatten(0, 2)
         return tokens.unflatten(2, (attention.num_attention_heads, -1)).transpose(1, 2)
 
-    mixed = _attend(windows(query), windows(key), windows(value)).transpose(1, 2)
+    mixed = attend(windows(query), windows(key), windows(value)).transpose(1, 2)
     mixed = mixed.reshape(
         len(x), rows, columns, query.shape[1] // rows, -1, x.shape[-1]
     )
@@ -96,19 +95,9 @@ def _memory_attention(
 ) -> tuple[Tensor, None]:
     """A memory has 64 channels, so it is cheaper to mix it first and widen it after."""
     turns = torch.complex(*(part[0, :, ::2] for part in position_embeddings))
-    query, key = attention.q_proj(query).float(), attention.k_proj(key).float()
+    query, key = attention.q_proj(query), attention.k_proj(key)
+    query, key, value = query.float(), key.float(), value.to(key.dtype)
     for pictures in (query, key[:, :, : key.shape[2] - num_k_exclude_rope]):
         pairs = pictures.unflatten(2, (-1, len(turns))).unflatten(-1, (-1, 2))
         torch.view_as_complex(pairs).mul_(turns)
-    return attention.o_proj(attention.v_proj(_attend(query, key, value))), None
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """torch's fused kernel needs values as wide as keys, and is slow in bf16."""
-    is_mixed = torch.is_autocast_enabled("cpu")
-    if not is_mixed and key.shape == value.shape:
-        return F.scaled_dot_product_attention(query, key, value)
-    if is_mixed:
-        key, value = (part.bfloat16().contiguous() for part in (key, value))
-    blocks = (query * query.shape[-1] ** -0.5).split(_QUERY_BLOCK, dim=2)
-    return torch.cat([(block @ key.mT).softmax(-1) @ value for block in blocks], dim=2)
+    return attention.o_proj(attention.v_proj(attend(query, key, value))), None

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import torch
-import torch.nn.functional as F
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from mmvcod.models.layers.attention import attend
 from mmvcod.models.layers.per_level import PerLevel
 
 
@@ -34,7 +34,7 @@ class ConceptAttention(nn.Module):
             part.unflatten(2, (self.num_heads, -1)).transpose(1, 2)  # (N, heads, L, D)
             for part in (self.query(tokens), self.key(extended), self.value(extended))
         )
-        attended = F.scaled_dot_product_attention(query, key, value)
+        attended = attend(query, key, value)
         update = self.out(attended.transpose(1, 2).flatten(2))
         return x + update.transpose(1, 2).unflatten(2, x.shape[2:])
 

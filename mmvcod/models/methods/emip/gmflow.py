@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from mmvcod.errors import InputError
 from mmvcod.models.key_table import rename
+from mmvcod.models.layers.attention import attend
 
 WIDTH = 128  # channels of every feature
 STRIDE = 8
@@ -69,9 +70,7 @@ class _Attention(nn.Module):
             self.norm2 = nn.LayerNorm(WIDTH)
 
     def forward(self, x: Tensor, other: Tensor, mask: Tensor | None) -> Tensor:
-        found = F.scaled_dot_product_attention(
-            self.q_proj(x), self.k_proj(other), self.v_proj(other), mask
-        )
+        found = attend(self.q_proj(x), self.k_proj(other), self.v_proj(other), mask)
         message = self.norm1(self.merge(found))
         if self.with_mlp:
             message = self.norm2(self.mlp(torch.cat([x, message], -1)))

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from mmvcod.errors import InputError
 from mmvcod.models.key_table import Weights
+from mmvcod.models.layers.attention import attend
 from mmvcod.models.layers.common import BATCH_NORM, conv_norm_relu
 from mmvcod.models.layers.time import unfold_time
 from mmvcod.models.methods.emip.gmflow import STRIDE, WIDTH
@@ -55,9 +56,11 @@ class MotionMemory(nn.Module):
                 for x in (keys, values)
             )
             usable = F.pad(is_real[:, first:newest], (0, 1), value=True)
-            mask = usable.repeat_interleave(query.shape[1], 1)[:, None, None]
+            mask = (
+                usable.repeat_interleave(query.shape[1], 1)[:, None, None].float().log()
+            )
             query, key, value = (x.flatten(1, -2)[:, None] for x in (query, key, value))
-            read.append(F.scaled_dot_product_attention(query, key, value, mask))
+            read.append(attend(query, key, value, mask))
         found = torch.cat(read, 1).flatten(0, 1).mT.unflatten(2, frames.shape[2:])
         return self.reduce(torch.cat([found, self.own_value(frames)], 1))
 
