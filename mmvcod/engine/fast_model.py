@@ -71,7 +71,7 @@ class FastModel:
         if device.type == "cpu":
             self._tune_for_cpu()
         if device.type == "cpu" and has_onednn() and not compile:
-            use_onednn(self.model)
+            use_onednn(self.model, dtype)
             pack_convolutions(self.model, followers)
         self.model = with_tta(self.model, tta)
 

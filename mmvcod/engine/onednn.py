@@ -23,11 +23,16 @@ _SHAPES_KEPT = 6  # three views, in batches of two sizes
 _MANY_ROWS = 128
 
 
-def use_onednn(model: nn.Module) -> None:
-    """Pack the linear layers of a model on the CPU. MKL is slower on AMD's."""
+def use_onednn(model: nn.Module, dtype: torch.dtype = torch.float32) -> None:
+    """Pack the linear layers of a model on the CPU. MKL is slower on AMD's.
+
+    They then compute in ``dtype``. Their parameters stay as they are.
+    """
     for part in model.modules() if has_onednn() else ():
-        if type(part) is nn.Linear:
-            (_pack_as_convolution if cpu_level() == "AVX2" else _pack_linear)(part)
+        if type(part) is nn.Linear and cpu_level() == "AVX2":
+            _pack_as_convolution(part)
+        elif type(part) is nn.Linear:
+            _pack_linear(part, dtype)
 
 
 def pack_convolutions(model: nn.Module, followers: dict[nn.Module, Slot]) -> None:
@@ -50,10 +55,11 @@ def pack_convolutions(model: nn.Module, followers: dict[nn.Module, Slot]) -> Non
             _fuse_bottleneck(block)
 
 
-def _pack_linear(linear: Any) -> None:
-    packed = _OPS._reorder_linear_weight(linear.weight.detach(), None)
+def _pack_linear(linear: Any, dtype: torch.dtype) -> None:
+    packed = _OPS._reorder_linear_weight(linear.weight.detach().to(dtype), None)
+    bias = None if linear.bias is None else linear.bias.detach().to(dtype)
     linear.forward = lambda x: _OPS._linear_pointwise(
-        x.to(packed.dtype).contiguous(), packed, linear.bias, "none", [], ""
+        x.to(dtype).contiguous(), packed, bias, "none", [], ""
     )
 
 

@@ -61,8 +61,7 @@ class Sam:
         self._bf16 = choose_precision(self.device) == "bf16"
         if self.device.type == "cpu":
             speed_up(self.model)
-            if not self._bf16:
-                use_onednn(self.model)
+            use_onednn(self.model, torch.bfloat16 if self._bf16 else torch.float32)
         self.side: int = self.model.config.image_size
         self.positions: Features = []
         self.quality = 0.0

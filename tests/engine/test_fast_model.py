@@ -131,6 +131,16 @@ def test_a_packed_linear_layer_is_exact_for_any_number_of_rows(bias):
         torch.testing.assert_close(layer(x), expected, atol=1e-5, rtol=0)
 
 
+@pytest.mark.skipif(not devices.cpu_has_bf16(), reason="this CPU has no bf16")
+def test_a_linear_layer_packed_in_bf16_keeps_its_parameters():
+    layer, x = nn.Linear(48, 200).requires_grad_(False), torch.randn(70, 48)
+    expected = layer(x)
+    use_onednn(layer, torch.bfloat16)
+    assert layer(x).dtype == torch.bfloat16
+    assert (layer(x) - expected).norm() < 0.01 * expected.norm()
+    assert torch.equal(nn.Linear.forward(layer, x), expected)
+
+
 def test_the_logits_layer_runs_in_fp32_under_bf16(monkeypatch):
     monkeypatch.setattr(devices, "cpu_has_bf16", lambda: True)
     monkeypatch.setattr("mmvcod.engine.fast_model.has_onednn", lambda: False)

@@ -19,11 +19,11 @@ def attend(
     is_slow = value.dtype == torch.bfloat16 or key.shape != value.shape
     if not (is_slow and value.is_cpu) or torch.is_grad_enabled():
         return F.scaled_dot_product_attention(query, key, value, mask)
-    key, value = (part.to(value.dtype).contiguous() for part in (key, value))
+    columns, value = (part.to(value.dtype).contiguous() for part in (key.mT, value))
     query, blocks = query * query.shape[-1] ** -0.5, []
     for start in range(0, query.shape[2], _QUERY_BLOCK):
         rows = slice(start, start + _QUERY_BLOCK)
-        scores = query[:, :, rows] @ key.mT
+        scores = query[:, :, rows] @ columns
         if mask is not None:
             scores += mask.expand(*query.shape[:3], -1)[:, :, rows]
         blocks.append(scores.softmax(-1) @ value)
