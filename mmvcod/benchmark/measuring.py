@@ -30,10 +30,12 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def in_new_process(work: Callable[..., Result], *args: Any) -> tuple[Result, int]:
+def in_new_process(work: Callable[..., Result], *args: Any) -> tuple[Result, Cell]:
     """A function's result and peak MB, clear of what other runs left behind."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare) as pool:
-        return _watch(lambda: pool.submit(work, *args).result())
+        result, peak = _watch(lambda: pool.submit(work, *args).result())
+        on_gpu = pool.submit(_gpu_megabytes).result()
+    return result, f"{peak}, GPU {on_gpu}" if on_gpu else peak
 
 
 def run_command(command: list) -> tuple[float, int]:
@@ -54,6 +56,16 @@ def timed_rows(jobs: dict[str, Job], label: str) -> list[list[Cell]]:
 def _prepare() -> None:
     multiprocessing.set_start_method(None, force=True)  # loaders start as usual
     sys.stdout = io.StringIO()  # only the tables are printed
+
+
+def _gpu_megabytes() -> int:
+    """The most that this process has held. Scoring runs without torch."""
+    torch = sys.modules.get("torch")
+    return (
+        torch.cuda.max_memory_reserved() // 2**20
+        if torch and torch.cuda.is_initialized()
+        else 0
+    )
 
 
 def _watch(work: Callable[[], Result]) -> tuple[Result, int]:

@@ -1,5 +1,9 @@
 """What a device can do in hardware."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import torch
 from mmengine.device import get_device
 from mmengine.device import utils as mmengine_device
@@ -55,6 +59,21 @@ def choose_precision(device: torch.device, wanted: str = "auto") -> str:
             f"{', '.join(offered)}, not '{wanted}'"
         )
     return offered[0] if wanted == "auto" else wanted
+
+
+@contextmanager
+def without_tf32(device: torch.device) -> Iterator[None]:
+    """A GPU's convolutions otherwise keep only 10 bits of each fp32 mantissa."""
+    libraries = torch.backends.cudnn, torch.backends.cuda.matmul
+    backends: tuple[Any, ...] = libraries if device.type == "cuda" else ()
+    before = [backend.allow_tf32 for backend in backends]
+    for backend in backends:
+        backend.allow_tf32 = False
+    try:
+        yield
+    finally:
+        for backend, allowed in zip(backends, before, strict=True):
+            backend.allow_tf32 = allowed
 
 
 def unfuse_attention(model: nn.Module) -> None:

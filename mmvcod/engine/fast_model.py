@@ -11,7 +11,13 @@ from timm.models.pvt_v2 import OverlapPatchEmbed
 from torch import Tensor, nn
 
 from mmvcod.engine.allocator import keep_freed_memory
-from mmvcod.engine.devices import DTYPES, choose_precision, has_onednn, unfuse_attention
+from mmvcod.engine.devices import (
+    DTYPES,
+    choose_precision,
+    has_onednn,
+    unfuse_attention,
+    without_tf32,
+)
 from mmvcod.engine.folding import CONVOLUTIONS, fold_norms
 from mmvcod.engine.onednn import pack_convolutions, use_onednn
 from mmvcod.models.segmentors.adapter import as_clip_model
@@ -88,31 +94,13 @@ class FastModel:
         autocast = torch.autocast(
             self.device.type, self._dtype if mixed else None, mixed
         )
-        exact = not mixed and self.device.type == "cuda"
-        with (
-            torch.inference_mode(),
-            autocast,
-            _without_tf32() if exact else nullcontext(),
-        ):
+        exact = nullcontext() if mixed else without_tf32(self.device)
+        with torch.inference_mode(), autocast, exact:
             yield
 
     def test_step(self, data: dict) -> list:
         with self.running():
             return self.model.test_step(data)
-
-
-@contextmanager
-def _without_tf32() -> Iterator[None]:
-    """A GPU's convolutions otherwise keep only 10 bits of each fp32 mantissa."""
-    backends: tuple[Any, ...] = torch.backends.cudnn, torch.backends.cuda.matmul
-    before = [backend.allow_tf32 for backend in backends]
-    for backend in backends:
-        backend.allow_tf32 = False
-    try:
-        yield
-    finally:
-        for backend, allowed in zip(backends, before, strict=True):
-            backend.allow_tf32 = allowed
 
 
 def _gives_one_map(part: nn.Module) -> bool:

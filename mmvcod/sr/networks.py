@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from mmvcod.engine.checkpoints import read_weights_file
-from mmvcod.engine.devices import find_device
+from mmvcod.engine.devices import find_device, without_tf32
 from mmvcod.errors import InputError
 from mmvcod.sr.digests import digest_files
 
@@ -42,8 +42,9 @@ class Network:
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         image = torch.from_numpy(pixels.copy()).to(self._device)
         image = image[None].permute(0, 3, 1, 2) / 255  # (1, 3, H, W)
-        # A network for grey images takes each channel in turn.
-        parts = [self._model(part) for part in image.split(self._channels, 1)]
+        with without_tf32(self._device):  # so that a study's pixels are the CPU's
+            # A network for grey images takes each channel in turn.
+            parts = [self._model(part) for part in image.split(self._channels, 1)]
         large = torch.cat(parts, 1)[0].permute(1, 2, 0)  # (sH, sW, 3)
         if large.isnan().any():
             raise InputError(f"{self.path}: the network's output is not a number")
