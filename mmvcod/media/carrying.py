@@ -76,7 +76,8 @@ def carry(
         misfits.append(_difference(here, warp(there, matches)).astype("f4"))
     odds = progress / (1 - progress) * np.exp((misfits[0] - misfits[1]) / _MISFIT)
     later = cv2.resize(odds / (1 + odds), size)
-    target[:] = cv2.blendLinear(moved[0], moved[1], 1 - later, later)
+    blend = cv2.blendLinear(moved[0], moved[1], 1 - later, later)
+    target[:] = cv2.GaussianBlur(blend, (0, 0), 1)  # the flow's errors fray the outline
     return result
 
 
