@@ -9,7 +9,7 @@ import numpy as np
 from mmvcod.media.images import write_image
 
 _TEXTURE_SIZE = 256
-_SEAM_WIDTH = 5  # pixels; a narrower seam shows as a ring of steeper gradients
+_SEAM_WIDTH = 6  # pixels; a narrower seam shows as a ring of steeper gradients
 _LOBES = np.arange(2, 5)  # the harmonics of the outline
 
 
