@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 CONDA ?= micromamba
@@ -46,13 +46,17 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# mmcv asks for opencv-python, which needs libGL, and PySODMetrics for the
-# headless build. Both write cv2/, so the headless one goes in last.
-$(INSTALLED): pyproject.toml setup.py constraints.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit(\
-		"SAM 2 needs Python 3.11 or newer. Name one: make install PYTHON=python3.12")'
+# PySODMetrics goes in without its own caps, since the scikit-image that they ask
+# for does not build on this Python. mmcv asks for opencv-python, which needs libGL.
+# Both builds of OpenCV write cv2/, so the headless one goes in last.
+$(INSTALLED): pyproject.toml setup.py constraints.txt .python-version
+	@command -v $(PYTHON) >/dev/null || { echo "make needs $(PYTHON). To give its path:" \
+		"make install PYTHON=PATH" >&2; exit 1; }
+	@! [ -d .venv ] || [ -d .venv/lib/python$$($(PYTHON) -V | grep -oE '3\.[0-9]+') ] || \
+		{ echo ".venv is for another Python. Move or delete it first." >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -c constraints.txt -e '.[onedl,dev]'
+	$(BIN)/pip install -c constraints.txt --no-deps pysodmetrics
 	$(BIN)/pip install --force-reinstall --no-deps \
 		$$($(BIN)/pip list --format=freeze | grep ^opencv-python-headless=)
 	touch $@

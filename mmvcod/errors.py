@@ -10,7 +10,7 @@ class InputError(ValueError):
 
 
 class MissingFrameworkError(ImportError):
-    """MMSegmentation or timm is not installed."""
+    """A library that only some commands need is not installed."""
 
 
 def require_framework() -> None:
@@ -21,6 +21,15 @@ def require_framework() -> None:
                 f"Models need {module}, which is not installed. "
                 f"In the mmvcod checkout, run: pip install '.[{extra}]'"
             )
+
+
+def require_pysodmetrics() -> None:
+    """From Python 3.14 on, pip cannot install it with the versions that it asks for."""
+    if find_spec("py_sod_metrics") is None:
+        raise MissingFrameworkError(
+            "PySODMetrics is not installed. Run: pip install scikit-image scikit-learn "
+            "&& pip install --no-deps pysodmetrics"
+        )
 
 
 def config_error(config: object, error: BaseException) -> InputError:

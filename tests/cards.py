@@ -25,8 +25,8 @@ def write_clip(path, frames, captured=None):
         if captured:
             file.metadata["date" if is_avi else "creation_time"] = f"{captured}Z"
         stream = file.add_stream("mjpeg" if is_avi else "libx264", rate=25)
-        stream.pix_fmt = "yuvj420p" if is_avi else "yuv420p"
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.pix_fmt = "yuvj420p" if is_avi else "yuv420p"
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for pixels in frames:
             file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         file.mux(stream.encode())

@@ -1,3 +1,4 @@
+import multiprocessing
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# There is one fork server, and from Python 3.14 on any data loader may start it.
+multiprocessing.set_forkserver_preload(["mmvcod.apis", "tests.engine.probe"])
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 

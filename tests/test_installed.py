@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import mmseg
@@ -88,4 +89,4 @@ def test_a_missing_libgl_gets_its_mend(python, tmp_path):
     done = python("-m", "mmvcod", "eval", "maps", "masks")
     (line,) = done.stderr.splitlines()
     assert "needs libGL" in line
-    assert "opencv-python-headless" in line
+    assert line.endswith(f"-headless=={version('opencv-python-headless')}")

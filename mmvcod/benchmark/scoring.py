@@ -44,7 +44,7 @@ def generated_pair(
         reach = np.abs(outline).max(0)
         outline += rng.uniform(reach, np.array(shape[::-1]) - reach)
         cv2.fillPoly(mask, [outline.astype(np.int32)], [255])
-    pred = cv2.blur(np.roll(mask, rng.integers(-20, 20, 2), (0, 1)), (31, 31))
+    pred = cv2.blur(np.roll(mask, rng.integers(-20, 20, 2).tolist(), (0, 1)), (31, 31))
     if not clean:
         clutter = (rng.random((18, 32)) ** 8 * 60).astype(np.uint8)
         pred = np.maximum(pred, cv2.resize(clutter, shape[::-1]))

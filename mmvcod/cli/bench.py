@@ -61,15 +61,16 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _tables(args: argparse.Namespace, scratch: Path) -> Iterator["Table"]:
+    from mmvcod.errors import require_framework, require_pysodmetrics
+
     if "scoring" in args.only:
+        require_pysodmetrics()
         from mmvcod.benchmark import scoring
 
         yield scoring.scorer_table()
         yield scoring.command_table(tuple(args.frames))
     if set(args.only) == {"scoring"}:  # which needs no framework
         return
-    from mmvcod.errors import require_framework
-
     require_framework()
     from mmvcod.benchmark import field_jobs, models, networks
 

@@ -13,11 +13,6 @@ from typing import NoReturn
 import mmvcod.cli
 from mmvcod.errors import InputError, MissingFrameworkError
 
-_NO_LIBGL = (
-    "The installed OpenCV needs libGL, which this machine lacks. Run: "
-    "pip install --force-reinstall --no-deps 'opencv-python-headless<4.12'"
-)
-
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -59,8 +54,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _describe(error: Exception) -> str | None:
     """One line for an error that the user can fix."""
     if isinstance(error, ImportError) and not isinstance(error, MissingFrameworkError):
-        return _NO_LIBGL if "libGL" in str(error) else None
+        return _no_libgl() if "libGL" in str(error) else None
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename2 or error.filename}: {error.strerror}"
     # From a loader's worker, the message comes below that worker's traceback.
     return str(error).rpartition("InputError: ")[2].strip()
+
+
+def _no_libgl() -> str:
+    from importlib.metadata import version  # slow to import
+
+    headless = "opencv-python-headless"
+    return (
+        "The installed OpenCV needs libGL, which this machine lacks. Run: "
+        f"pip install --force-reinstall --no-deps {headless}=={version(headless)}"
+    )

@@ -45,7 +45,8 @@ def count_objects(mask: np.ndarray) -> int:
         return count - 1
     gap = math.sqrt(np.count_nonzero(window)) / 2
     near = cv2.distanceTransform(1 - window, cv2.DIST_L2, 3) <= gap / 2
-    areas = np.bincount(cv2.connectedComponents(near.view(np.uint8))[1][window > 0])
+    labels = cv2.connectedComponents(near.view(np.uint8))[1]
+    areas = np.bincount(labels[window > 0].astype(int))
     return int(np.count_nonzero(areas >= areas.max() / 10))
 
 

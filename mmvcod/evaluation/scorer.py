@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mmvcod.errors import InputError
+from mmvcod.errors import InputError, require_pysodmetrics
 from mmvcod.evaluation.histogram_scores import JointHistogram, object_boxes
 from mmvcod.evaluation.scores import THRESHOLDS, Scores
 from mmvcod.evaluation.weighted_f import GAP, weighted_f
@@ -25,11 +25,10 @@ def score_frame(pred: np.ndarray, gt: np.ndarray, backend: str = "fast") -> Scor
     if backend not in BACKENDS:
         raise InputError(f"No back end '{backend}'. Choose from {', '.join(BACKENDS)}.")
     if backend == "pysodmetrics":
-        from mmvcod.evaluation.reference import (
-            score_with_pysodmetrics,
-        )  # slow to import
+        require_pysodmetrics()
+        from mmvcod.evaluation import reference  # slow to import
 
-        return score_with_pysodmetrics(pred, gt)
+        return reference.score_with_pysodmetrics(pred, gt)
 
     mask = np.ascontiguousarray(gt).view(np.uint8)
     boxes = list(object_boxes(mask, GAP))

@@ -71,8 +71,8 @@ def weighted_f(
             pred[outer][kept][near], mask[outer][kept][near], distances[near], errors
         )
         false -= (_discount(levels, kept, distances) + unsure / 2) * histogram.step
-    found = max(found, 0)
-    recall, precision = found / area, found / (found + false + EPS)
+    hits = max(float(found), 0)
+    recall, precision = hits / area, hits / (hits + false + EPS)
     return 2 * recall * precision / (recall + precision + EPS)
 
 

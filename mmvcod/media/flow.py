@@ -44,7 +44,7 @@ def lands_inside(matches: np.ndarray) -> np.ndarray:
 def warp(pixels: np.ndarray, matches: np.ndarray) -> np.ndarray:
     """Move a picture of ``second`` onto ``first``."""
     border = cv2.BORDER_REPLICATE
-    return cv2.remap(pixels, matches, None, cv2.INTER_LINEAR, None, border)  # type: ignore[call-overload]
+    return cv2.remap(pixels, matches, None, cv2.INTER_LINEAR, None, border)
 
 
 def correlation(first: np.ndarray, second: np.ndarray) -> float:

@@ -142,7 +142,8 @@ class _PyAVReader:
     def _restart(self) -> None:
         self._container = open_video(self._path)
         self._stream = video_stream(self._container)
-        self._stream.thread_count = 1  # workers are the parallelism, and may be forked
+        # Workers are the parallelism, and may be forked.
+        self._stream.codec_context.thread_count = 1
         self._frames = self._decode()
         self._frame = None
         self._number = -1

@@ -57,13 +57,13 @@ def open_video(path: Path) -> InputContainer:
         stream = video_stream(container)
         if stream is None or stream.disposition & stream.disposition.attached_pic:
             raise InputError(f"{path}: holds no video")
-        if stream.codec_context is None:
+        if (codec := stream.codec_context) is None:
             raise InputError(f"{path}: FFmpeg has no decoder for its video")
-        check_frame_size(stream.width, stream.height, path)
+        check_frame_size(codec.width, codec.height, path)
     except InputError:
         container.close()
         raise
-    stream.codec_context.options = dict(_DECODER_OPTIONS)
+    codec.options = dict(_DECODER_OPTIONS)
     return container
 
 
@@ -212,8 +212,10 @@ class VideoReader:
                 )
             if packet.pos is not None and packet.pos > reached:
                 reached, widest = packet.pos, max(widest, packet.pos - reached)
-            if packet.stream.index != stream.index:
-                self._has_more |= is_joinable and packet.stream.type == "video"
+            own = packet.stream
+            assert own is not None  # only a packet made by hand has none
+            if own.index != stream.index:
+                self._has_more |= is_joinable and own.type == "video"
             elif packet.size:
                 last = packet
                 yield packet

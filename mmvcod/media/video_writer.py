@@ -62,11 +62,11 @@ class VideoWriter:
         options = dict(self._OPTIONS)
         stream = self._container.add_stream("libx264", rate=rate or 1, options=options)
         self._shape = shape[:2]
-        stream.height, stream.width = (side + side % 2 for side in self._shape)  # 4:2:0
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = _TICK
-        stream.codec_context.colorspace = _BT601
-        stream.codec_context.sample_aspect_ratio = aspect
+        codec = stream.codec_context
+        codec.height, codec.width = (side + side % 2 for side in self._shape)  # 4:2:0
+        codec.pix_fmt, codec.colorspace = "yuv420p", _BT601
+        stream.time_base = codec.time_base = _TICK
+        codec.sample_aspect_ratio = aspect
         self._stream = stream
 
     def _fitted(self, pixels: np.ndarray) -> np.ndarray:
@@ -77,8 +77,8 @@ class VideoWriter:
             size = [max(int(side * scale), 1) for side in pixels.shape[1::-1]]
             pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
             border = cv2.BORDER_CONSTANT
-        rows = self._stream.height - pixels.shape[0]
-        columns = self._stream.width - pixels.shape[1]
+        codec = self._stream.codec_context
+        rows, columns = codec.height - pixels.shape[0], codec.width - pixels.shape[1]
         if not rows and not columns:
             return pixels
         top, left = rows // 2, columns // 2
@@ -128,7 +128,8 @@ class SlideWriter(VideoWriter):
         self._earlier = earlier
         source = earlier.streams.video[0]
         self._to_encoder_form = BitStreamFilterContext("h264_mp4toannexb", source)
-        self._open((source.height, source.width), 1, Fraction(1))
+        codec = source.codec_context
+        self._open((codec.height, codec.width), 1, Fraction(1))
 
 
 Writer = TypeVar("Writer", bound=VideoWriter)

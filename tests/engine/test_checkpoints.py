@@ -1,5 +1,6 @@
 import io
 import tarfile
+import zipfile
 
 import pytest
 import torch
@@ -41,7 +42,9 @@ def test_pickled_objects_come_back_inert_or_are_refused(zipped, tmp_path):
 
 
 def test_formats_that_old_torch_loads_unrestricted_are_refused(tmp_path):
-    torch.jit.trace(torch.nn.ReLU(), torch.ones(1)).save(tmp_path / "script.pth")
+    torch.save({}, tmp_path / "script.pth")
+    with zipfile.ZipFile(tmp_path / "script.pth", "a") as archive:
+        archive.writestr("script/constants.pkl", b"")  # how torch tells TorchScript
     with tarfile.open(tmp_path / "tar.pth", "w") as archive:
         archive.addfile(tarfile.TarInfo("storages"), io.BytesIO())
     for name, cause in (("script.pth", "TorchScript"), ("tar.pth", "a tar archive")):

@@ -25,7 +25,6 @@ def names(folder):
 def exit_code_of(cfg):
     """Train in a process of its own, forked from one that has done the imports."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["mmvcod.apis", "tests.engine.probe"])
     process = context.Process(target=train_model, args=(cfg,))
     process.start()
     process.join()

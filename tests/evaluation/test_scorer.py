@@ -1,3 +1,4 @@
+import sys
 import warnings
 
 import cv2
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from mmvcod.errors import InputError
+from mmvcod.errors import InputError, MissingFrameworkError
 from mmvcod.evaluation import SCORE_KEYS, score_frame
 from tests.helpers import blob, grey
 
@@ -140,3 +141,10 @@ def test_counts_stay_exact_past_float32s_integers():
 def test_other_types_and_shapes_are_refused(pred, gt):
     with pytest.raises(InputError, match="Need"):
         score_frame(pred, gt)
+
+
+def test_the_reference_back_end_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "py_sod_metrics", None)
+    assert score_frame(grey(blob(1)), blob(1)).vector.any()
+    with pytest.raises(MissingFrameworkError, match="--no-deps pysodmetrics"):
+        score_frame(grey(blob(1)), blob(1), "pysodmetrics")

@@ -10,7 +10,7 @@ from mmvcod.apis import VCODInferencer, test_model
 from mmvcod.cli.main import main
 from mmvcod.evaluation import score_folder
 from mmvcod.inference.results.folder import ResultsFolder
-from mmvcod.media.images import read_map
+from mmvcod.media.images import read_frame, read_map
 from mmvcod.sr import load_upscaler
 from tests import videos
 from tests.cards import table
@@ -29,7 +29,13 @@ def numbers(folder):
 def overlay_times(folder):
     with av.open(folder / "overlay.mp4") as file:
         stream = file.streams.video[0]
-        assert (stream.codec.canonical_name, stream.format.name) == ("h264", "yuv420p")
+        assert (
+            stream.codec_context.codec.canonical_name,
+            stream.codec_context.format.name,
+        ) == (
+            "h264",
+            "yuv420p",
+        )
         return [frame.time for frame in file.decode(stream)]
 
 
@@ -195,16 +201,24 @@ def test_another_models_results_are_never_mixed_in(mirror, checkpoint, tmp_path)
     assert numbers(tmp_path / "out/a") == [0, 3, 6]
 
 
-def test_predict_then_eval_gives_the_test_tools_scores(
+def test_predict_differs_from_the_test_tool_only_by_the_stretch(
     clips_root, checkpoint, tmp_path
 ):
-    outcomes = VCODInferencer(weights=checkpoint)(clips_root / "test", tmp_path / "out")
-    assert json.loads((outcomes[0].folder / "run.json").read_text())["finished"]
+    inferencer, root = VCODInferencer(weights=checkpoint), clips_root / "test"
+    for outcome in inferencer(root, tmp_path / "out"):
+        assert json.loads((outcome.folder / "run.json").read_text())["finished"]
+        files = sorted((root / outcome.folder.name / "Imgs").iterdir())
+        results = inferencer.stream(map(read_frame, files), stretch=True)
+        saved = masks(outcome.folder)
+        for file, result, plain in zip(files, results, saved, strict=True):
+            save(
+                tmp_path / "maps" / outcome.folder.name / file.name, result.probability
+            )
+            unstretched = plain.min() + result.probability / 255 * np.ptp(plain)
+            assert np.abs(unstretched - plain).max() <= 1.5  # three roundings
     metrics = test_model(small_config(clips_root, tmp_path), checkpoint)
-    for key, value in score_folder(
-        tmp_path / "out", clips_root / "test"
-    ).overall.items():
-        assert value == pytest.approx(metrics[f"cod/{key}"], abs=0.002)
+    for key, value in score_folder(tmp_path / "maps", root).overall.items():
+        assert value == pytest.approx(metrics[f"cod/{key}"], abs=1e-4)
 
 
 def test_an_upscaler_feeds_the_model_and_masks_keep_their_size(checkpoint, tmp_path):

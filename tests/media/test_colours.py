@@ -46,7 +46,7 @@ def write(path, signal, transfer, matrix=9):
         plane.update(np.tile(row, (16, 1)))
     with av.open(path, "w") as file:
         stream = file.add_stream("ffv1", rate=25, width=64, height=16)
-        stream.pix_fmt = "yuv444p10le"
+        stream.codec_context.pix_fmt = "yuv444p10le"
         codec = stream.codec_context
         codec.colorspace, codec.color_primaries, codec.color_trc = matrix, 9, transfer
         codec.color_range = 1
@@ -91,7 +91,7 @@ def test_thermal_video_is_visible_on_one_scale(black, white, tmp_path):
     levels[:, :, 32:] = np.minimum(np.arange(70) / 60, 1)[:, None, None]
     with av.open(tmp_path / "a.mkv", "w") as file:
         stream = file.add_stream("ffv1", rate=25, width=64, height=16)
-        stream.pix_fmt = "gray16le"
+        stream.codec_context.pix_fmt = "gray16le"
         for counts in np.rint(black + levels * (white - black)).astype(np.uint16):
             file.mux(stream.encode(av.VideoFrame.from_ndarray(counts, "gray16le")))
         file.mux(stream.encode(None))

@@ -68,7 +68,7 @@ class CAT(TransformerUpscaler):
         height, width = x.shape[2:]
         # The authors' test mirrors the image out to whole windows, edge pixel first.
         rows, columns = (
-            np.pad(np.arange(side), (0, -side % self.multiple), "symmetric")
+            np.pad(np.arange(side), (0, -side % self.multiple), "symmetric").tolist()
             for side in (height, width)
         )
         large = super().forward(x[:, :, rows][..., columns])
