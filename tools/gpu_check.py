@@ -22,7 +22,7 @@ _LINES_KEPT = 60
 
 
 class Step(NamedTuple):
-    """A command, and its time limit in seconds. The limits add up to 570."""
+    """A command, and its time limit in seconds. The limits add up to 590."""
 
     title: str
     limit: int
@@ -51,7 +51,12 @@ def steps(scratch: Path, dry_run: bool) -> list[Step]:
     trained = scratch / "ranks/iter_3.pth"
     bench = [*python, "mmvcod", "bench", "--only", "inference", "--models", "b2"]
     return [
-        Step("Every model against the CPU", 240, [*pytest, *tests]),
+        Step("Every model against the CPU", 220, [*pytest, *tests]),
+        Step(
+            "The default detector, SAM 2 and the upscalers",
+            60,
+            [*pytest, "tests/gpu/test_cuda_jobs.py"],
+        ),
         Step(f"Training {model}", 60, train),
         Step(
             f"Training on {ranks} ranks",
@@ -63,7 +68,7 @@ def steps(scratch: Path, dry_run: bool) -> list[Step]:
             45,
             ["tools/dist_test.sh", "vcod/demo.py", trained, ranks, *data, *together],
         ),
-        *([] if dry_run else [Step("The benchmark", 180, bench)]),
+        *([] if dry_run else [Step("The benchmark", 160, bench)]),
     ]
 
 

@@ -1,6 +1,5 @@
 """Every model on a real GPU. `make gpu-check` runs these."""
 
-import os
 import random
 
 import numpy as np
@@ -12,17 +11,12 @@ from mmvcod.engine.devices import choose_precision
 from mmvcod.engine.fast_model import FastModel
 from mmvcod.engine.precision import AutocastOptimWrapper
 from mmvcod.evaluation.metric import foreground_probability
+from tests.gpu.device import DEVICE, DRY_RUN, needs_gpu
 from tests.gpu.models import CONFIGS, batch_of, build
 
-DRY_RUN = bool(os.environ.get("MMVCOD_DRY_RUN"))  # on the CPU, to try the check itself
-DEVICE = torch.device("cpu" if DRY_RUN else "cuda")
 NAMES = ["vcod/demo.py"] if DRY_RUN else CONFIGS
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.usefixtures("mmseg_scope"),
-    pytest.mark.skipif(not (DRY_RUN or torch.cuda.is_available()), reason="no GPU"),
-]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("mmseg_scope"), needs_gpu]
 
 
 def probabilities(samples):
@@ -36,8 +30,9 @@ def test_predictions_are_the_cpus(name, clips_root):
     cfg, model = build(name)
     with torch.no_grad():
         expected = model.eval().test_step(batch_of(cfg.test_dataloader, clips_root))
-    for precision in {"fp32", choose_precision(DEVICE)}:
-        fast = FastModel(model, DEVICE, precision)
+    device = torch.device(DEVICE)
+    for precision in {"fp32", choose_precision(device)}:
+        fast = FastModel(model, device, precision)
         actual = fast.test_step(batch_of(cfg.test_dataloader, clips_root))
         error = (probabilities(actual) - probabilities(expected)).abs().mean()
         assert error < (1e-4 if precision == "fp32" else 0.02), precision

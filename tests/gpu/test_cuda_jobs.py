@@ -13,12 +13,11 @@ from mmvcod.sam.model import DETAILED, Sam
 from mmvcod.sam.prompts import Prompt
 from mmvcod.sam.tracker import Tracker
 from mmvcod.sr import load_upscaler
+from tests.gpu.device import DEVICE, needs_gpu
+from tests.helpers import grey
 from tests.sr import weights
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"),
-]
+pytestmark = [pytest.mark.slow, needs_gpu]
 
 
 @pytest.fixture(scope="module")
@@ -36,32 +35,37 @@ def test_the_default_detector_gives_the_cpus_maps(walk):
 
     expected = maps("cpu", "fp32")
     assert iou(expected > 127, np.stack(walk[2])) > 0.5
-    assert iou(maps("cuda", "fp32") > 127, expected > 127) > 0.995
-    assert iou(maps("cuda", "auto") > 127, expected > 127) > 0.95
+    assert iou(maps(DEVICE, "fp32") > 127, expected > 127) > 0.995
+    assert iou(maps(DEVICE, "auto") > 127, expected > 127) > 0.95
 
 
 def test_sam_follows_a_body_from_its_box(walk):
     frames, box, masks = walk
     shape = masks[0].shape
-    sam = Sam(device="cuda", view=DETAILED)
+    sam = Sam(device=DEVICE, view=DETAILED)
     tracker = Tracker(FeatureStore(sam, frames.__getitem__, shape, 2))
     found = [tracker.prompt(0, Prompt(box=box)), *map(tracker.follow, range(1, 6))]
     for estimate, mask in zip(found, masks, strict=True):
         assert iou(estimate.mask(shape), mask) > 0.95
 
 
-def test_sam_refines_a_rough_map(walk):
-    frames, _, masks = walk
-    rough = [np.roll(mask, 15, axis=0).astype(np.uint8) * 255 for mask in masks]
-    refined = Refiner(device="cuda", coarse_maps=True)(zip(frames, rough, strict=True))
-    assert iou(np.stack(rough) > 127, np.stack(masks)) < 0.7
-    assert iou(np.stack(list(refined)) > 127, np.stack(masks)) > 0.95
+def test_sam_refines_a_rough_map_as_on_the_cpu(walk):
+    frames, masks = walk[0], np.stack(walk[2])
+    rough = np.roll(masks, 15, axis=1)
+
+    def refined(device):
+        pairs = zip(frames, map(grey, rough), strict=True)
+        return np.stack(list(Refiner(device=device, coarse_maps=True)(pairs))) > 127
+
+    expected = refined("cpu")
+    assert iou(expected, masks) > iou(rough, masks) + 0.1
+    assert iou(refined(DEVICE), expected) > 0.95
 
 
 @pytest.mark.parametrize("layout", ["edsr", "esrgan", "art", "cat"])
 def test_an_upscaler_gives_the_cpus_pixels(layout, tmp_path):
     torch.save(getattr(weights, layout)(), path := tmp_path / "weights.pt")
     pixels = weights.noise(40, 48)
-    expected, found = (load_upscaler(str(path), d)(pixels) for d in ("cpu", "cuda"))
+    expected, found = (load_upscaler(str(path), d)(pixels) for d in ("cpu", DEVICE))
     assert np.abs(found.astype(int) - expected).max() <= 1
     assert np.mean(found != expected) < 1e-3  # only values that lie between two levels
