@@ -33,8 +33,8 @@ param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, by_epoch=False, end=10),
     dict(type="CosineAnnealingLR", by_epoch=False),
 ]
-train_cfg = dict(max_epochs=16)
+train_cfg = dict(max_epochs=30)
 custom_hooks = [dict(type="FreezeNormHook", settle=0.4)]
 default_hooks = dict(
-    logger=dict(interval=11), checkpoint=dict(interval=16, save_best=None)
+    logger=dict(interval=11), checkpoint=dict(interval=30, save_best=None)
 )
