@@ -27,8 +27,8 @@ def require_pysodmetrics() -> None:
     """From Python 3.14 on, pip cannot install it with the versions that it asks for."""
     if find_spec("py_sod_metrics") is None:
         raise MissingFrameworkError(
-            "PySODMetrics is not installed. Run: pip install scikit-image scikit-learn "
-            "&& pip install --no-deps pysodmetrics"
+            "PySODMetrics is not installed, and needs Python 3.14 or older. Run: pip "
+            "install scikit-image scikit-learn && pip install --no-deps pysodmetrics"
         )
 
 
