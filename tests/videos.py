@@ -39,17 +39,16 @@ def write(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=container) as file:
         stream = file.add_stream(codec, rate=25, options={"g": "12", **(options or {})})
-        stream.codec_context.pix_fmt = pix_fmt
+        encoder = stream.codec_context
+        encoder.pix_fmt = pix_fmt
         if milliseconds:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            encoder.time_base = Fraction(1, 1000)
         if rotation or mirror:
             stream.set_display_rotation(rotation, hflip=mirror)
         for index, shown in enumerate(frames):
             stored = np.rot90(shown[:, ::-1] if mirror else shown, -rotation // 90)
             if index == 0:
-                stream.codec_context.height, stream.codec_context.width = stored.shape[
-                    :2
-                ]
+                encoder.height, encoder.width = stored.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(stored), "rgb24")
             frame.pts = milliseconds[index] if milliseconds else index
             frame.time_base = Fraction(1, 1000 if milliseconds else 25)

@@ -29,13 +29,8 @@ def numbers(folder):
 def overlay_times(folder):
     with av.open(folder / "overlay.mp4") as file:
         stream = file.streams.video[0]
-        assert (
-            stream.codec_context.codec.canonical_name,
-            stream.codec_context.format.name,
-        ) == (
-            "h264",
-            "yuv420p",
-        )
+        codec = stream.codec_context
+        assert (codec.codec.canonical_name, codec.format.name) == ("h264", "yuv420p")
         return [frame.time for frame in file.decode(stream)]
 
 

@@ -46,8 +46,8 @@ def write(path, signal, transfer, matrix=9):
         plane.update(np.tile(row, (16, 1)))
     with av.open(path, "w") as file:
         stream = file.add_stream("ffv1", rate=25, width=64, height=16)
-        stream.codec_context.pix_fmt = "yuv444p10le"
         codec = stream.codec_context
+        codec.pix_fmt = "yuv444p10le"
         codec.colorspace, codec.color_primaries, codec.color_trc = matrix, 9, transfer
         codec.color_range = 1
         file.mux([*stream.encode(frame), *stream.encode(None)])

@@ -37,11 +37,8 @@ for path in map(Path, sys.argv[1:]):
 def write_video(path, width, height):
     with av.open(path, "w") as file:
         stream = file.add_stream("libx264", rate=5, options=dict(preset="ultrafast"))
-        (
-            stream.codec_context.width,
-            stream.codec_context.height,
-            stream.codec_context.thread_count,
-        ) = width, height, 1
+        codec = stream.codec_context
+        codec.width, codec.height, codec.thread_count = width, height, 1
         frame = av.VideoFrame(width, height, "yuv420p")
         for plane in frame.planes:
             plane.update(bytes(plane.buffer_size))
